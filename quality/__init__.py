@@ -1,0 +1,1 @@
+"""Arrays in, numbers out: distances, views of a signal, and the gate."""

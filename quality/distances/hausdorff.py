@@ -1,0 +1,92 @@
+"""The time-regularised Hausdorff (TRH) distance, after Li et al. 2021. The formula is this project's own."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from quality.compiled import kernel, over_rows
+from quality.distances.arguments import as_unit_frames
+from quality.errors import InputError
+
+
+def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
+    """Return the (len(A), len(B)) matrix of TRH distances.
+
+    Matching sample i of n with sample j of m costs `||x_i - y_j|| + time_weight * |i/n - j/m|`. The distance
+    is the dearest of each sample's cheapest match, both ways. `time_weight` is in the units of the data, and
+    0 gives the Hausdorff distance.
+
+    >>> trh([[0, 4, 0, 0]], [[0, 0, 4, 0]], time_weight=2).round(3)
+    array([[0.5]])
+    """
+    if time_weight < 0:
+        raise InputError(f"time_weight cannot be negative, and is {time_weight}")
+    first, second, unit = as_unit_frames(A, B)
+    weight = np.float32(time_weight / unit)
+    return unit * over_rows(
+        lambda rows: _all_pairs(rows, second, weight), first, 8 * len(first) * second.size
+    )
+
+
+def paired_trh(frames: np.ndarray, references: np.ndarray, time_weight: float) -> np.ndarray:
+    """Return the distance from each window to the nearest of its own references, without checking them.
+
+    `frames` is float32 (n, length, channels), and `references` (n, k, length, channels).
+    """
+    return _nearest_of_own(frames, references, np.float32(time_weight))
+
+
+@kernel
+def _all_pairs(first: np.ndarray, second: np.ndarray, weight: np.float32) -> np.ndarray:
+    result = np.empty((len(first), len(second)))
+    for a in range(len(first)):
+        for b in range(len(second)):
+            result[a, b] = _both_ways(first[a], second[b], weight)
+    return result
+
+
+@kernel
+def _nearest_of_own(frames: np.ndarray, references: np.ndarray, weight: np.float32) -> np.ndarray:
+    result = np.full(len(frames), 1e30)
+    for a in range(len(frames)):
+        for b in range(references.shape[1]):
+            result[a] = min(result[a], _both_ways(frames[a], references[a, b], weight))
+    return result
+
+
+@kernel
+def _both_ways(x: np.ndarray, y: np.ndarray, weight: np.float32) -> float:
+    return _raise_to_worst_match(y, x, weight, _raise_to_worst_match(x, y, weight, 0.0))
+
+
+@kernel
+def _raise_to_worst_match(x: np.ndarray, y: np.ndarray, weight: np.float32, worst: float) -> float:
+    """Search outward from the same moment, and stop once a sample can no longer be the worst."""
+    n, m = len(x), len(y)
+    per_step, ratio = weight / m, m / n
+    for i in range(n):
+        moment = i * ratio
+        earlier = int(moment)
+        later = earlier + 1
+        best = _gap(x, i, y, earlier) + per_step * (moment - earlier)
+        earlier -= 1
+        while best > worst:
+            delay, advance = per_step * (moment - earlier), per_step * (later - moment)
+            look_back, look_ahead = earlier >= 0 and delay < best, later < m and advance < best
+            if look_back:
+                best = min(best, _gap(x, i, y, earlier) + delay)
+            if look_ahead:
+                best = min(best, _gap(x, i, y, later) + advance)
+            if not (look_back or look_ahead):
+                worst = best
+            earlier, later = earlier - 1, later + 1
+    return worst
+
+
+@kernel
+def _gap(x: np.ndarray, i: int, y: np.ndarray, j: int) -> float:
+    if x.shape[1] == 1:
+        return abs(x[i, 0] - y[j, 0])
+    total = np.float32(0)
+    for c in range(x.shape[1]):
+        total += (x[i, c] - y[j, c]) ** 2
+    return np.sqrt(total)

@@ -1,0 +1,62 @@
+"""Recognise a real window that was only shifted, rescaled, mirrored or given a little noise."""
+
+import numpy as np
+from scipy import fft
+
+from quality.gate.overlap import overlaps
+from quality.views import centred, nonzero
+
+SHORTLIST = 4
+CALIBRATION_WINDOWS = 48
+# Below this correlation nothing is called a copy, however unlike each other the real windows are.
+MIN_LIKENESS = 0.8
+
+
+class Originals:
+    """One class's real windows. A copy is at least twice as close to one as they usually get to each other."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self._length = X.shape[-1]
+        self._spectra = _unit_spectra(X)
+        self._magnitudes = _magnitudes(self._spectra, self._length)
+        sample = X[:CALIBRATION_WINDOWS]
+        self.usual = self._closest(_unit_spectra(sample), 0.0, hidden=overlaps(sample, X))
+        # Rescaled repeats among the real windows must not excuse copies.
+        distinct = self.usual[self.usual < 1 - 1e-5]
+        closest = np.quantile(distinct, 0.95, method="higher") if len(distinct) else 1 - 2e-5
+        self.limit = max(MIN_LIKENESS, (1 + float(closest)) / 2)
+
+    def likeness(self, X: np.ndarray, above: float) -> np.ndarray:
+        """Each window's highest correlation with a real one; 0 where its spectrum rules out `above`."""
+        return self._closest(_unit_spectra(X), above)
+
+    def _closest(self, spectra: np.ndarray, above: float, hidden: np.ndarray | None = None) -> np.ndarray:
+        # No shift can correlate better than the magnitudes do, and those take one matrix product.
+        bounds = _magnitudes(spectra, self._length) @ self._magnitudes.T
+        if hidden is not None:
+            bounds[hidden] = -1
+        best = np.zeros(len(spectra))
+        for _ in range(min(SHORTLIST, bounds.shape[1])):
+            nearest = bounds.argmax(1)
+            rows = np.flatnonzero(bounds.max(1) > above)
+            bounds[np.arange(len(bounds)), nearest] = -1
+            originals = self._spectra[nearest[rows]]
+            for direction in (originals.conj(), originals):
+                correlation = fft.irfft((spectra[rows] * direction).sum(1), self._length)
+                best[rows] = np.maximum(best[rows], np.abs(correlation).max(-1))
+        return best
+
+
+def _unit_spectra(X: np.ndarray) -> np.ndarray:
+    """Spectra of windows in which every moving channel has the same weight, and all together length 1."""
+    shapes = centred(X - X[..., :1])
+    lengths = np.linalg.norm(shapes, axis=-1, keepdims=True)
+    moving = (lengths > 0).sum(1, keepdims=True, dtype=lengths.dtype)
+    return fft.rfft(shapes / nonzero(lengths * np.sqrt(moving)))
+
+
+def _magnitudes(spectra: np.ndarray, length: int) -> np.ndarray:
+    # Every bin stands for two frequencies, except the last of an even length.
+    weights = np.full(spectra.shape[-1], np.sqrt(2 / length), np.float32)
+    weights[-1] = np.sqrt((1 + length % 2) / length)
+    return (np.abs(spectra) * weights).reshape(len(spectra), -1)

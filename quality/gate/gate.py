@@ -1,0 +1,156 @@
+"""Fit the checks on real windows, and pass verdicts on candidates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from quality.compiled import in_threads
+from quality.context import Context, Label
+from quality.errors import InputError
+from quality.gate.calibration import Limits, calibrate
+from quality.gate.checks import CHECKS, score_all
+from quality.gate.copies import Originals
+from quality.gate.impacts import Impacts
+from quality.gate.overlap import overlaps
+from quality.gate.reference import Reference
+from quality.gate.sets import SetVerdict, judge_set
+from quality.gate.sight import Sight, Units
+from quality.instruments import Instruments
+
+PASS_RATE = 0.95
+MAX_REFERENCES = 128
+SET_SAMPLE = 256
+CHUNK_VALUES = 2**19
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A row per candidate."""
+
+    reason: np.ndarray  # empty where it is accepted
+    score: np.ndarray  # the worst check's: 0 is usual for a real window, and above 1 is refused
+    scores: np.ndarray  # (n, checks), each in its own units
+
+    @property
+    def accepted(self) -> np.ndarray:
+        return self.reason == ""
+
+
+@dataclass(frozen=True)
+class Standard:
+    """All that one class is judged by."""
+
+    reference: Reference
+    apart: np.ndarray
+    limits: Limits
+    originals: Originals
+    evidence: int  # how many real windows calibrated it
+
+
+class Gate:
+    """Accepts a real window of a class at about `pass_rate`, and refuses what real windows do not do.
+
+    `X` should be in random order, because the first windows of each class become its references. `limits`
+    is (channels, 2): the lowest and highest value that each channel may take.
+    """
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        context: Context,
+        *,
+        pass_rate: float = PASS_RATE,
+        limits: np.ndarray | None = None,
+    ) -> None:
+        if not 0.5 <= pass_rate < 1:
+            raise InputError(f"the pass rate is a share from 0.5 to below 1, such as 0.95, not {pass_rate}")
+        rpm = context.speeds(len(X))
+        rows = {label: np.flatnonzero(y == label) for label in np.unique(y).tolist()}
+        chosen = {label: own[:MAX_REFERENCES] for label, own in rows.items()}
+        self.units = Units.fit([X[own] for own in chosen.values()], rpm, context.kind)
+        self.pass_rate, self.limits, self._instruments = pass_rate, limits, Instruments.fit(X)
+        sights = {label: self.units.see(X[own], rpm[own]) for label, own in chosen.items()}
+
+        def refer(label: Label) -> tuple[Reference, np.ndarray, np.ndarray, Originals]:
+            windows = sights[label]
+            rivals = [other.features for other in sights.values() if other is not windows]
+            reference = Reference(windows, rivals, Impacts.find(windows, label, context, self.units.rpm))
+            apart = ~overlaps(windows.X, windows.X)
+            originals = Originals(self.units.see(X[rows[label]], rpm[rows[label]]).X)
+            return reference, apart, _score_real(reference, apart), originals
+
+        references, aparts, scores, originals = zip(*in_threads(refer, rows), strict=True)
+        if not any(map(len, scores)):
+            raise InputError(
+                "the gate learns from how real windows differ, and no class has two that do not overlap; "
+                "add recordings, or use a shorter --window"
+            )
+        calibrated = calibrate(list(scores), np.array([check.resolution for check in CHECKS]), pass_rate)
+        standards = map(Standard, references, aparts, calibrated, originals, map(len, scores))
+        self.standards = dict(zip(rows, standards, strict=True))
+
+    def vet(self, X: np.ndarray, y: np.ndarray, rpm: np.ndarray) -> Verdicts:
+        """Judge each window on its own. `X` is read a chunk at a time, so it may be on disk."""
+        verdicts = Verdicts(
+            np.full(len(X), "unknown class", "U16"),
+            np.full(len(X), np.inf),
+            np.full((len(X), len(CHECKS)), np.nan),
+        )
+        size = int(np.clip(CHUNK_VALUES // X[0].size, 1, 512))
+
+        def judge(rows: np.ndarray) -> None:
+            part = self._vet_class(X[rows], rpm[rows], self.standards[y[rows[0]].item()])
+            verdicts.reason[rows], verdicts.score[rows], verdicts.scores[rows] = (
+                part.reason,
+                part.score,
+                part.scores,
+            )
+
+        classes = [np.flatnonzero(y == label) for label in self.standards]
+        in_threads(
+            judge, [rows[start : start + size] for rows in classes for start in range(0, len(rows), size)]
+        )
+        return verdicts
+
+    def vet_set(self, X: np.ndarray, label: Label, rpm: np.ndarray) -> SetVerdict:
+        """Judge finite windows of one class as a set. Pass at most `SET_SAMPLE`, drawn at random."""
+        standard = self.standards[label]
+        return judge_set(self.units.see(X, rpm).features, standard.reference.windows.features, standard.apart)
+
+    def _vet_class(self, X: np.ndarray, rpm: np.ndarray, standard: Standard) -> Verdicts:
+        finite = np.isfinite(X).all((1, 2))
+        X = X if finite.all() else np.where(finite[:, None, None], X, 0)
+        new = self.units.see(X, rpm)
+        scores = score_all(new, standard.reference, np.ones((1, len(standard.apart)), bool))
+        strain = np.nan_to_num(standard.limits.strain(scores), nan=-np.inf)
+        score = strain.max(1)
+        reason = np.where(score > 1, np.array([check.name for check in CHECKS])[strain.argmax(1)], "")
+        broken = {"not finite": ~finite} | self._broken_rules(X, new, standard.originals)
+        ruled_out = np.any(list(broken.values()), 0)
+        return Verdicts(
+            np.select(list(broken.values()), list(broken), reason),
+            np.where(ruled_out, np.inf, score),
+            np.where(finite[:, None], scores, np.nan),
+        )
+
+    def _broken_rules(self, X: np.ndarray, new: Sight, originals: Originals) -> dict[str, np.ndarray]:
+        low, high = X.min(-1), X.max(-1)
+        lowest, highest = (-np.inf, np.inf) if self.limits is None else self.limits.T
+        seen = self._instruments
+        counts = X[:, seen.whole[:, 0]]
+        return {
+            "limit": ((low < lowest) | (high > highest)).any(1),
+            "copy": originals.likeness(new.X, originals.limit) > originals.limit,
+            "sign": (((low < 0) & (seen.lowest.T >= 0)) | ((high > 0) & (seen.highest.T <= 0))).any(1),
+            "integer": (np.rint(counts) != counts).any((1, 2)),
+        }
+
+
+def _score_real(reference: Reference, apart: np.ndarray) -> np.ndarray:
+    """Score each real window against those that it shares no samples with."""
+    windows, rows = reference.windows, apart.any(1)
+    if not rows.any():
+        return np.empty((0, len(CHECKS)))
+    new = windows if rows.all() else Sight(windows.X[rows], windows.kind, windows.speed[rows])
+    return score_all(new, reference, apart[rows])

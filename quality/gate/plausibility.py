@@ -1,0 +1,93 @@
+"""Checks of whether a window could physically occur, by what the real windows of its class ever do."""
+
+import numpy as np
+
+from quality.compiled import kernel
+from quality.gate.reference import Reference
+from quality.gate.sight import Sight
+from quality.views import centred, nonzero
+
+RIDGE = 0.01
+RINGING_SAMPLES = 8
+
+
+def out_of_range(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """How far the worst channel leaves the real range, in widths of that range, compressed."""
+    high, low = _most(real.windows.X.max(-1), usable), -_most(-real.windows.X.min(-1), usable)
+    beyond = np.maximum(new.X.max(-1) - high, low - new.X.min(-1))
+    return np.log1p(np.maximum(beyond / np.maximum(high - low, 1), 0).max(1))
+
+
+def slew(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """The log of how many times steeper than any real step the worst channel's steepest is."""
+
+    def steepest(X: np.ndarray) -> np.ndarray:
+        return np.log(np.abs(np.diff(X)).max(-1) + 0.05)
+
+    return _excess(steepest(new.X), steepest(real.windows.X), usable)
+
+
+def spike(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """The log of how much more the peak towers over its neighbours than real peaks do. A real blow rings."""
+
+    def loneliness(X: np.ndarray) -> np.ndarray:
+        size = np.abs(centred(X))
+        peak = size.argmax(-1, keepdims=True)
+        around = np.r_[-RINGING_SAMPLES:0, 1 : RINGING_SAMPLES + 1]
+        neighbours = np.take_along_axis(size, (peak + around) % X.shape[-1], -1).max(-1)
+        return np.log((size.max(-1) + 1e-3) / (neighbours + 1e-3))
+
+    return _excess(loneliness(new.X), loneliness(real.windows.X), usable)
+
+
+def stuck(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """The share of the window by which a flat stretch outlasts the real ones."""
+    return _excess(_longest_flat_share(new.X), _longest_flat_share(real.windows.X), usable)
+
+
+def clipped(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """The share of samples at a channel's extremes, beyond that in real windows."""
+
+    def at_extremes(X: np.ndarray) -> np.ndarray:
+        return ((X.max(-1, keepdims=True) == X) | (X.min(-1, keepdims=True) == X)).mean(-1)
+
+    return _excess(at_extremes(new.X), at_extremes(real.windows.X), usable)
+
+
+def relations(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """How much of a window's movement goes against the correlations between real channels."""
+    moves = centred(real.windows.X).astype(np.float64)
+    covariance = np.tensordot(usable / usable.sum(1, keepdims=True), moves @ moves.swapaxes(1, 2), 1)
+    spread = nonzero(np.sqrt(np.diagonal(covariance, axis1=1, axis2=2)))[..., None]
+    precision = np.linalg.inv(covariance / spread / spread.swapaxes(1, 2) + RIDGE * np.eye(moves.shape[1]))
+    standard = centred(new.X) / spread
+    return np.log1p(
+        ((precision @ standard) * standard).sum((1, 2)) / nonzero(np.square(standard).sum((1, 2)))
+    )
+
+
+def no_impacts(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """How faint the line at the labelled fault's frequency is."""
+    assert real.impacts
+    return 1 / np.sqrt(real.impacts.contrast(new))
+
+
+def _most(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    return np.where(usable[..., None], values, -np.inf).max(1)
+
+
+def _excess(new: np.ndarray, real: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    return np.maximum(new - _most(real, usable), 0).max(1)
+
+
+@kernel
+def _longest_flat_share(X: np.ndarray) -> np.ndarray:
+    longest = np.zeros(X.shape[:2])
+    for w in range(X.shape[0]):
+        for c in range(X.shape[1]):
+            run = most = 0
+            for t in range(1, X.shape[2]):
+                run = run + 1 if X[w, c, t] == X[w, c, t - 1] else 0
+                most = max(most, run)
+            longest[w, c] = most / X.shape[2]
+    return longest

@@ -1,0 +1,90 @@
+"""Views of windows shaped (n, channels, length). Those of vibration are blind to its arbitrary phase."""
+
+import numpy as np
+from scipy import fft, ndimage
+
+SPECTRUM_BANDS = 128
+ENVELOPE_BANDS = 96
+AMPLITUDE_POINTS = 256
+# Power this far below a window's mean is rounding noise, which a logarithm would magnify.
+POWER_FLOOR = 1e-7
+
+
+def centred(X: np.ndarray) -> np.ndarray:
+    """Each channel of each window about its own mean."""
+    return X - X.mean(-1, keepdims=True)
+
+
+def nonzero(scale: np.ndarray) -> np.ndarray:
+    """A scale that is safe to divide by: 1 where a constant signal made it 0."""
+    return np.where(scale > 0, scale, np.ones_like(scale))
+
+
+def channel_spread(X: np.ndarray) -> np.ndarray:
+    """The standard deviation of each channel over all windows, shaped (channels, 1). Exactly 0 if constant."""
+    return (X - X[:1, :, :1]).std((0, 2), dtype=np.float64)[:, None]
+
+
+def tapered_spectrum(X: np.ndarray, size: int | None = None) -> np.ndarray:
+    """The complex spectrum under a Hann taper, scaled so that white noise has its variance in every bin."""
+    taper = np.hanning(X.shape[-1] + 2)[1:-1]
+    return fft.rfft(X * (taper / np.linalg.norm(taper)).astype(X.dtype), size)
+
+
+def power_spectrum(X: np.ndarray, size: int | None = None) -> np.ndarray:
+    """Power from 0 to half the sampling rate, without the mean. `size` pads for a finer grid."""
+    return np.square(np.abs(tapered_spectrum(centred(X), size)))
+
+
+def spectral_floor(power: np.ndarray, oversampling: int = 1) -> np.ndarray:
+    """The level that the lines of one spectrum stand on. `oversampling` is how far it was padded."""
+    floor = ndimage.median_filter(power[::oversampling], 21, mode="mirror")
+    return np.interp(np.arange(len(power)) / oversampling, np.arange(len(floor)), floor)
+
+
+def log_spectrum(X: np.ndarray) -> np.ndarray:
+    """The natural log of power in equal bands."""
+    power = power_spectrum(X)[..., 1:]
+    bands = pooled(power, min(SPECTRUM_BANDS, power.shape[-1] // 2))
+    return np.log(bands + POWER_FLOOR * bands.mean(-1, keepdims=True) + np.finfo(bands.dtype).tiny)
+
+
+def envelope(X: np.ndarray) -> np.ndarray:
+    """The magnitude of the analytic signal."""
+    return 2 * np.abs(fft.ifft(fft.rfft(centred(X)), X.shape[-1]))
+
+
+def envelope_spectrum(X: np.ndarray, size: int | None = None) -> np.ndarray:
+    """The amplitude spectrum of the envelope over its mean: how impacts repeat, whatever their loudness."""
+    outline = envelope(X)
+    return np.sqrt(power_spectrum(outline / nonzero(outline.mean(-1, keepdims=True)), size))
+
+
+def rhythm(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.ndarray:
+    """The low end of envelope spectra, in bands that widen with frequency as slip blurs the lines.
+
+    The bands move with each window's relative `speed`, so that a fault stays in the same ones.
+    """
+    bins = spectrum.shape[-1]
+    edges = np.unique(np.geomspace(16, 16 + max(bins // 4, 8), ENVELOPE_BANDS + 1).round()) - 15
+    edges = np.clip((edges - 0.5) * np.reshape(speed, (-1, 1, 1)) + 0.5, 0, bins - 1)
+    power = np.square(spectrum, dtype=np.float64)
+    whole = edges.astype(int)
+    below = np.take_along_axis(power.cumsum(-1), whole, -1)
+    below -= (1 - edges % 1) * np.take_along_axis(power, whole, -1)
+    return (np.maximum(np.diff(below), 0) / nonzero(np.diff(edges))).astype(spectrum.dtype) ** 0.25
+
+
+def amplitudes(X: np.ndarray) -> np.ndarray:
+    """Evenly spaced quantiles of each centred channel."""
+    length = X.shape[-1]
+    points = min(length, AMPLITUDE_POINTS)
+    return np.sort(centred(X))[..., ((np.arange(points) + 0.5) * length / points).astype(int)]
+
+
+def pooled(values: np.ndarray, size: int) -> np.ndarray:
+    """Means over at most `size` nearly equal runs of the last axis."""
+    if values.shape[-1] <= size:
+        return values
+    edges = np.linspace(0, values.shape[-1], size + 1).astype(int)
+    return np.add.reduceat(values, edges[:-1], axis=-1) / np.diff(edges).astype(values.dtype)
