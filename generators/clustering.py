@@ -1,0 +1,123 @@
+"""Split one class into the operating states that its windows show, or leave it whole."""
+
+import numpy as np
+from scipy.cluster import hierarchy
+
+from quality import views
+from quality.context import Kind
+from quality.distances import dtw
+from quality.distances.mean_discrepancy import squared_distances
+
+MAX_CLUSTERS = 6
+MAX_SPEED_GROUPS = 8
+SPEED_TOLERANCE = 0.03
+MIN_CLUSTER_SIZE = 2
+DIMENSIONS = 24
+NULL_DRAWS = 24
+# Clusters must be this much tighter than cuts through one cloud, however many windows make that certain.
+MIN_TIGHTENING = np.log(1.2)
+SHAPE_POINTS = 128
+
+
+def find_clusters(X: np.ndarray, kind: Kind, rpm: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return a cluster number from 0 for each window of one class."""
+    if kind == "process":
+        return _cluster_process(X, rng)
+    clusters = np.full(len(X), -1)
+    speeds = _speed_groups(rpm)
+    for speed in np.unique(speeds):
+        members = speeds == speed
+        clusters[members] = clusters.max() + 1 + _split(_distances(_phase_blind(X[members])), rng)
+    return clusters
+
+
+def _speed_groups(rpm: np.ndarray) -> np.ndarray:
+    """Windows at different speeds have different rhythms, which one generator would blur."""
+    known = np.isfinite(rpm) & (rpm > 0)
+    groups = known.astype(int)
+    if known.sum() > 1:
+        tree = hierarchy.linkage(np.log(rpm[known])[:, None], "complete")
+        count = 1 + (tree[:, 2] > SPEED_TOLERANCE).sum()
+        groups[known] = hierarchy.fcluster(tree, min(count, MAX_SPEED_GROUPS), "maxclust")
+    return groups
+
+
+def _phase_blind(X: np.ndarray) -> np.ndarray:
+    signal = (views.centred(X) / views.nonzero(views.channel_spread(views.centred(X)))).astype(np.float32)
+    rhythm = views.rhythm(views.envelope_spectrum(signal))
+    return np.concatenate([views.log_spectrum(signal), 2 * np.log(rhythm + 0.01)], -1)
+
+
+def _cluster_process(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    scaled = views.pooled((X - X[:1, :, :1]) / views.nonzero(views.channel_spread(X)), SHAPE_POINTS)
+    if not _shape_matters(scaled):
+        return _split(_distances(scaled), rng)
+    band = max(scaled.shape[-1] // 8, 1)
+    clusters = _split(np.square(dtw(scaled, scaled, band=band)), rng)
+    return _refine_by_shape(scaled, clusters, band) if clusters.any() else clusters
+
+
+def _shape_matters(X: np.ndarray) -> bool:
+    """Whether windows differ more in their course than in their level, or in noise from sample to sample."""
+    differences = X - X.mean(0)
+    shapes = views.centred(differences)
+    smooth_part = (shapes[..., 1:] * shapes[..., :-1]).sum()
+    return bool(smooth_part > 0.5 * np.square(differences).sum())
+
+
+def _refine_by_shape(X: np.ndarray, clusters: np.ndarray, band: int) -> np.ndarray:
+    """Move each window to the nearest DTW barycentre."""
+    from tslearn.clustering import TimeSeriesKMeans  # Slow to import, and most classes do without it.
+
+    series = X.swapaxes(1, 2)
+    starts = np.array([series[clusters == cluster].mean(0) for cluster in np.unique(clusters)])
+    means = TimeSeriesKMeans(
+        len(starts),
+        metric="dtw",
+        metric_params={"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": band},
+        init=starts,
+        max_iter=3,
+        max_iter_barycenter=3,
+    )
+    return _absorb_strays(means.fit(series).labels_, _distances(X))
+
+
+def _distances(X: np.ndarray) -> np.ndarray:
+    vectors = (X - X.mean(0)).reshape(len(X), -1).astype(np.float64)
+    return squared_distances(vectors, vectors)
+
+
+def _split(squared: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Cut Ward's tree where it beats one Gaussian cloud by most (the gap statistic, Tibshirani et al. 2001)."""
+    most = min(MAX_CLUSTERS, len(squared) // MIN_CLUSTER_SIZE)
+    if most < 2 or not squared.any():
+        return np.zeros(len(squared), int)
+    points = _embed(squared)
+    tree = hierarchy.ward(points)
+    clouds = rng.standard_normal((NULL_DRAWS, *points.shape)) * points.std(0)
+    chance = np.array([_log_scatter(hierarchy.ward(cloud), most) for cloud in clouds])
+    gap = chance.mean(0) - _log_scatter(tree, most) - 2 * chance.std(0)
+    if gap.max() < MIN_TIGHTENING:
+        return np.zeros(len(squared), int)
+    # The fewest clusters that come close to the best.
+    count = 1 + np.argmax(gap >= max(gap.max() - MIN_TIGHTENING / 2, MIN_TIGHTENING))
+    return _absorb_strays(hierarchy.fcluster(tree, count, "maxclust"), squared)
+
+
+def _embed(squared: np.ndarray) -> np.ndarray:
+    """Points on their principal axes that have these squared distances (classical scaling)."""
+    variances, axes = np.linalg.eigh(-0.5 * views.centred(views.centred(squared).T))
+    return (axes * np.sqrt(np.maximum(variances, 0)))[:, -DIMENSIONS:]
+
+
+def _log_scatter(tree: np.ndarray, most: int) -> np.ndarray:
+    """The log of the share of scatter left within 1 to `most` clusters."""
+    within = np.cumsum(np.square(tree[:, 2]))[::-1][:most]
+    return np.log(within / within[0] + 1e-6)
+
+
+def _absorb_strays(clusters: np.ndarray, squared: np.ndarray) -> np.ndarray:
+    """A lone window shows nothing of how its state varies, so it joins its nearest neighbour's cluster."""
+    settled = np.bincount(clusters)[clusters] >= MIN_CLUSTER_SIZE
+    joined = clusters[settled][squared[:, settled].argmin(1)]
+    return np.unique(np.where(settled, clusters, joined), return_inverse=True)[1]

@@ -1,0 +1,1 @@
+"""One WGAN-GP per cluster."""

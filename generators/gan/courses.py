@@ -1,0 +1,111 @@
+"""Separate process windows into a course, which new windows keep, and variation, which they draw afresh."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft, ndimage
+
+from quality.views import centred, nonzero
+
+# A cluster with fewer windows borrows this many from the nearest cluster that has them.
+ENOUGH_WINDOWS = 8
+# A difference between windows this many times the usual one is an event, and stays with its window.
+EVENT_SIZE = 4.0
+# How much noisier than its donor a small cluster may seem, beyond what its roughness explains.
+DONOR_MARGIN = 2.0
+
+
+class Parts(NamedTuple):
+    """Each window is its course, plus a level per channel, plus moves. Borrowed rows come last."""
+
+    courses: np.ndarray  # (n, channels, length)
+    levels: np.ndarray  # (n + borrowed, channels, 1)
+    moves: np.ndarray  # (n + borrowed, channels, length)
+
+
+class Spread(NamedTuple):
+    """The usual difference between two windows, per channel."""
+
+    level: np.ndarray
+    shape: np.ndarray
+
+
+def separate(X: np.ndarray, donor: np.ndarray | None) -> Parts:
+    """Split the windows of one cluster, with the help of a donor's if there is one."""
+    if donor is None:
+        return _without_averaged_noise(_smooth_across_windows(X, _usual_difference(X)), 0.0)
+    donor = donor.astype(np.float64)
+    usual = _usual_difference(donor)
+    lent = _smooth_across_windows(donor, usual)
+    scale = _relative_roughness(X, donor)
+    # Two or three windows cannot tell an event from noise by themselves.
+    own = _usual_difference(X)
+    limit = Spread(
+        *(np.minimum(mine, DONOR_MARGIN * scale * its) for mine, its in zip(own, usual, strict=True))
+    )
+    parts = _smooth_across_windows(X, limit)
+    pooled = Parts(
+        parts.courses,
+        np.concatenate([parts.levels, lent.levels[:ENOUGH_WINDOWS]]),
+        np.concatenate([parts.moves, scale * lent.moves[:ENOUGH_WINDOWS]]),
+    )
+    return _without_averaged_noise(pooled, np.median(lent.courses, 0))
+
+
+def _differences(window: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How one window differs from each of the others, in level and in shape."""
+    gaps = window - X
+    level = np.median(gaps, -1, keepdims=True)
+    return level, gaps - level
+
+
+def _usual_difference(X: np.ndarray) -> Spread:
+    if len(X) == 1:
+        return Spread(np.zeros((X.shape[1], 1)), np.zeros((X.shape[1], 1)))
+    levels, nearest_shapes = [], []
+    for row, window in enumerate(X):
+        level, shape = _differences(window, np.delete(X, row, 0))
+        levels.append(np.abs(level))
+        nearest_shapes.append(shape.std(-1, keepdims=True).min(0))
+    shape = np.median(nearest_shapes, 0)
+    return Spread(np.hypot(np.median(np.concatenate(levels), 0), shape / EVENT_SIZE), shape)
+
+
+def _smooth_across_windows(X: np.ndarray, usual: Spread) -> Parts:
+    """Average each window with the others wherever they agree: a bilateral filter across windows."""
+
+    def agreeing_mean(gaps: np.ndarray, power: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        weights = 1 / (1 + np.square(power / np.square(EVENT_SIZE * nonzero(spread))))
+        return (spread > 0) * (weights * gaps).sum(0) / weights.sum(0)
+
+    levels, moves = np.empty((*X.shape[:2], 1)), np.empty(X.shape)
+    for row, window in enumerate(X):
+        level, shape = _differences(window, X)
+        local_power = ndimage.uniform_filter1d(np.square(shape), 3, mode="nearest")
+        levels[row] = agreeing_mean(level, np.square(level), usual.level)
+        moves[row] = agreeing_mean(shape, local_power, usual.shape)
+    return Parts(X - levels - moves, levels, moves)
+
+
+def _without_averaged_noise(parts: Parts, expected: np.ndarray | float) -> Parts:
+    """Move what is only the mean of a few windows' noise out of the courses, and back into the variation.
+
+    Left in, it would be the same in every new window, and a classifier would take it for the fault.
+    """
+    degrees = max(len(parts.courses) - 1, 1)
+    surprise = fft.dct(centred(np.median(parts.courses, 0) - expected), norm="ortho")
+    chance = np.square(fft.dct(parts.moves, norm="ortho")).mean(0) / degrees
+    chance, seen = (ndimage.uniform_filter1d(power, 5) for power in (chance, np.square(surprise)))
+    noise = fft.idct(surprise * np.clip(chance / nonzero(seen), 0, 1), norm="ortho")
+    return Parts(
+        parts.courses - noise,
+        parts.levels * np.sqrt(1 + 2 / degrees),
+        parts.moves * np.sqrt(1 + 1 / degrees),
+    )
+
+
+def _relative_roughness(X: np.ndarray, donor: np.ndarray) -> np.ndarray:
+    """How much larger each channel's usual step is than the donor's, less what chance could explain."""
+    mine, its = (np.median(np.quantile(np.abs(np.diff(w)), 0.75, axis=-1), 0)[:, None] for w in (X, donor))
+    ratio = np.log(np.where((mine > 0) & (its > 0), mine / nonzero(its), 1))
+    return np.exp(ratio - np.clip(ratio, -0.3, 0.3))

@@ -1,0 +1,25 @@
+"""Gaussian noise with the second-order statistics of a few real windows."""
+
+import numpy as np
+from scipy import fft
+
+
+def recombine(coefficients: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw (count, channels, terms) coefficients with the covariance of (n, channels, terms) real ones.
+
+    Each term is a fresh random blend of the windows. Channels share the blend, which keeps their
+    relations, and terms do not, so the result is none of the windows even if there is only one.
+    """
+    n, _, terms = coefficients.shape
+    if np.iscomplexobj(coefficients):
+        blend = rng.standard_normal((terms, count, 2 * n), np.float32).view(np.complex64) / np.float32(2**0.5)
+    else:
+        blend = rng.standard_normal((terms, count, n), np.float32)
+    by_term = np.ascontiguousarray(coefficients.transpose(2, 0, 1)) / np.float32(n**0.5)
+    return np.ascontiguousarray((blend @ by_term).transpose(1, 2, 0))
+
+
+def coloured_like(series: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw series with the spectra and cross-spectra of the given ones."""
+    # Unlike the Fourier transform, the cosine transform does not turn a trend into a jump at the ends.
+    return fft.idct(recombine(fft.dct(series, norm="ortho"), count, rng), norm="ortho")

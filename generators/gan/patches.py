@@ -1,0 +1,45 @@
+"""Cut clusters into the short patches that the GANs train on, so that cost is the same at any length."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from generators.gan.codec import Encoding
+from generators.gan.networks import generator_inputs
+from generators.gan.noise import coloured_like
+
+PATCH_VALUES = 48
+PATCH_FRAMES = (4, 16)
+POOL_VALUES = 2**17
+POOL_PATCHES = (256, 2048)
+
+
+class Patches(NamedTuple):
+    """Real departures, and the generator's inputs at the same places. Both are (..., frames, features)."""
+
+    real: np.ndarray
+    inputs: np.ndarray
+
+
+def cut_patches(encoding: Encoding, rng: np.random.Generator) -> Patches:
+    """Draw one cluster's pool of patches. Its size depends only on the shape of a window."""
+    n, features, frames = encoding.departures.shape
+    length = min(frames, int(np.clip(PATCH_VALUES // features, *PATCH_FRAMES)))
+    count = int(np.clip(POOL_VALUES // (length * features), *POOL_PATCHES))
+    sources = np.arange(max(n, count * length // frames)) % n
+    inputs = generator_inputs(coloured_like(encoding.departures, len(sources), rng), encoding.guides[sources])
+    rows = rng.integers(len(sources), size=(count, 1))
+    times = rng.integers(frames - length + 1, size=(count, 1)) + np.arange(length)
+    return Patches(encoding.departures.swapaxes(1, 2)[sources[rows], times], inputs[rows, times])
+
+
+def side_by_side(pools: list[Patches]) -> Patches:
+    """Stack pools for one GAN each."""
+    return Patches(np.stack([pool.real for pool in pools]), np.stack([pool.inputs for pool in pools]))
+
+
+def mixed(pools: list[Patches], rng: np.random.Generator) -> Patches:
+    """Shuffle pools together for one GAN."""
+    real, inputs = (np.concatenate(arrays) for arrays in zip(*pools, strict=True))
+    order = rng.permutation(len(real))
+    return Patches(real[None, order], inputs[None, order])

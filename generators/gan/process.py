@@ -1,0 +1,59 @@
+"""Process data as the GAN sees it: departures, in level and in shape, from each window's course."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from generators.gan.codec import Encoding
+from generators.gan.courses import separate
+from quality.views import centred, channel_spread, nonzero
+
+# A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more.
+UNREST_JITTER = 0.2
+
+
+@dataclass(frozen=True)
+class ProcessCodec:
+    """What was measured of one cluster."""
+
+    courses: np.ndarray  # (n, channels, length)
+    level_spread: np.ndarray  # (channels, 1)
+    unrest: np.ndarray  # (n + borrowed, channels, 1): how much each window moves about its course
+    profile: np.ndarray  # (channels, length): where in the window the moves are
+    held: np.ndarray  # (n, channels, length): the sample repeats the one before
+    pinned: np.ndarray  # (channels, length): the value that every window has here, or NaN
+
+    @classmethod
+    def encode(cls, X: np.ndarray, donor: np.ndarray | None) -> tuple[Self, Encoding]:
+        """`donor` holds windows of a larger, similar cluster, if this one is too small to show its noise."""
+        X = X.astype(np.float64)
+        parts = separate(X, donor)
+        unrest = parts.moves.std(-1, keepdims=True)
+        moves = centred(parts.moves) / nonzero(unrest)
+        profile = np.sqrt((np.square(moves).sum(0) + 1) / (len(moves) + 1))
+        level_spread = np.sqrt(np.square(parts.levels).mean(0))
+        departures = centred(moves / profile) + parts.levels / nonzero(level_spread)
+        held = np.diff(X, prepend=np.nan) == 0
+        at_rest = (held | np.roll(held, -1, -1)).all(0) & (np.ptp(X, axis=0) == 0)
+        codec = cls(parts.courses, level_spread, unrest, profile, held, np.where(at_rest, X[0], np.nan))
+        return codec, Encoding(codec._shapes(np.arange(len(moves)) % len(X)), departures.astype(np.float32))
+
+    def guide(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The shape of each anchor window's course."""
+        return self._shapes(anchors)
+
+    def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Lay the departures on the anchors' courses, and hold values where their instruments did."""
+        borrows = len(self.unrest) > len(self.courses)
+        unrest = rng.choice(self.unrest, len(anchors)) if borrows else self.unrest[anchors]
+        unrest = unrest * rng.lognormal(0, UNREST_JITTER, unrest.shape)
+        levels = encoding.departures.mean(-1, keepdims=True) * self.level_spread
+        X = self.courses[anchors] + levels + centred(encoding.departures) * self.profile * unrest
+        last_change = np.maximum.accumulate(np.where(self.held[anchors], 0, np.arange(X.shape[-1])), -1)
+        return np.where(np.isnan(self.pinned), np.take_along_axis(X, last_change, -1), self.pinned)
+
+    def _shapes(self, anchors: np.ndarray) -> np.ndarray:
+        shapes = centred(self.courses - self.courses[..., :1])
+        shapes /= nonzero(np.hypot(channel_spread(shapes), self.unrest.mean(0)))
+        return shapes.astype(np.float32)[anchors]
