@@ -1,0 +1,44 @@
+"""`augment demo`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import augment
+from augment.cli import options
+from augment.cli.generate import show_summary
+
+PER_CLASS = 100
+
+
+def demo(
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where the files go.")] = Path("augment-demo"),
+    seed: options.Seed = 0,
+) -> None:
+    """Run the main job on a small simulated bearing set, and show a picture. It downloads nothing.
+
+    \b
+    Example:
+      augment demo --out augment-demo
+    """
+    import webbrowser
+
+    from augment.cli import terminal
+    from augment.demo_data import simulated_bearings
+    from augment.plots import save_comparison
+
+    source, balanced, picture = out / "simulated.npz", out / "balanced.npz", out / "comparison.png"
+    terminal.say("The input is simulated, not recorded: a 6205 bearing, healthy and with three faults.")
+    terminal.say(f"Running: augment generate {source} --cluster --per-class {PER_CLASS} --out {balanced}")
+    with terminal.running() as progress:
+        data = simulated_bearings(seed)
+        data.save(source)
+        result = augment.generate(data, cluster=True, per_class=PER_CLASS, seed=seed, progress=progress)
+        result.save(balanced)
+        save_comparison(result, picture, real_name="simulated input")
+    show_summary(result, balanced)
+    terminal.say(f"Wrote {picture}: input and synthetic windows side by side.")
+    if sys.stdout.isatty():
+        webbrowser.open(picture.resolve().as_uri())

@@ -1,0 +1,116 @@
+"""`augment generate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+import augment
+from augment.cli import options
+from generators.methods import METHODS
+
+if TYPE_CHECKING:
+    from augment.windows import Windows
+
+
+def generate(
+    data: Annotated[
+        Path | None, Argument(metavar="DATA", help="A CSV manifest or an .npz window set.")
+    ] = None,
+    *,
+    out: Annotated[Path, Option(metavar="OUT.npz", help="Where the real and the new windows go.")],
+    cluster: Annotated[
+        bool, Option("--cluster", help="Fit one generator per cluster of each class.")
+    ] = False,
+    method: Annotated[str | None, Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")] = None,
+    per_class: Annotated[
+        int | None, Option(metavar="N", help="Top every class up to N.  [default: the largest, at most 2000]")
+    ] = None,
+    window: options.Window = None,
+    hop: options.Hop = None,
+    rate: options.Rate = None,
+    rpm: options.Rpm = None,
+    bearing: options.Bearing = None,
+    channels: options.Channels = None,
+    healthy_label: options.HealthyLabel = None,
+    kind: options.Kind = None,
+    pass_rate: options.PassRate = None,
+    limits: options.Limits = None,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    save_generator: Annotated[
+        Path | None, Option(metavar="G", help="Keep the generator and its gate.")
+    ] = None,
+    from_generator: Annotated[
+        Path | None, Option("--from", metavar="G", help="Sample from a kept one.")
+    ] = None,
+) -> None:
+    """Top every class up with synthetic windows that pass the gate.
+
+    If a class stays short, the result goes to OUT.partial.npz and the exit status is 3.
+
+    \b
+    Example:
+      augment generate manifest.csv --window 1024 --cluster --per-class 200 --out balanced.npz
+    """
+    from augment.cli import terminal
+    from augment.files import check_outputs
+
+    partial, shortfall = out.with_name(f"{out.stem}.partial.npz"), None
+    with terminal.running() as progress:
+        if out.suffix.lower() != ".npz":
+            raise augment.InputError(f"{out}: the output is a window set, so end its name with .npz")
+        check_outputs([out, partial, save_generator], [data, from_generator])
+        windows = data and augment.load(
+            data,
+            window=window,
+            hop=hop,
+            rate=rate,
+            rpm=rpm,
+            bearing=bearing,
+            channels=channels,
+            healthy_label=healthy_label,
+            kind=kind,
+        )
+        try:
+            result = augment.generate(
+                windows,
+                cluster=cluster,
+                method=method,
+                per_class=per_class,
+                seed=seed,
+                device=device,
+                pass_rate=pass_rate,
+                limits=options.parse_limits(limits),
+                save_generator=save_generator,
+                from_generator=from_generator,
+                progress=progress,
+            )
+        except augment.ShortfallError as error:
+            result, out, shortfall = error.partial, partial, str(error)
+        result.save(out)
+    show_summary(result, out)
+    if shortfall:
+        terminal.say(shortfall, stderr=True)
+        raise Exit(terminal.SHORT)
+
+
+def show_summary(result: "Windows", path: Path) -> None:
+    from augment.cli import terminal
+
+    terminal.show_table(
+        {"Class": False, "Real": True, "Clusters": True, "Generated": True, "Refused": False, "Kept": True},
+        (
+            (
+                row["label"],
+                f"{row['real']} ({row['stopped']} stopped)" if row["stopped"] else row["real"],
+                row["clusters"],
+                row["generated"],
+                ", ".join(f"{reason} {count}" for reason, count in row["refused"].items()) or "none",
+                row["kept"],
+            )
+            for row in result.settings["classes"]
+        ),
+    )
+    synthetic = int(result.is_synthetic.sum())
+    terminal.say(f"Wrote {path}: {len(result) - synthetic:,} real and {synthetic:,} synthetic windows.")

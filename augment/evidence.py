@@ -1,0 +1,95 @@
+"""The real windows that generators and the gate learn from: running, distinct, and bounded in number."""
+
+import hashlib
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from augment.storage import batches
+from augment.windows import Windows
+from quality.bearing import CATALOGUE, catalogue_geometry
+from quality.context import Context, Label, infer_kind
+from quality.errors import InputError
+from quality.stopped import find_stopped, movement
+
+HEALTHY_NAMES = ("normal", "healthy")
+MIN_PER_CLASS = 10
+KIND_SAMPLE = 128
+
+log = logging.getLogger("augment")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`windows` are in random order within each class, and state their kind, geometry and healthy label."""
+
+    windows: Windows
+    rows: np.ndarray  # where each is in the whole set
+    stopped: np.ndarray  # a mask over the whole set
+
+
+def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.random.Generator) -> Evidence:
+    """Draw at most `per_class` windows of each class, and fewer if they would pass `values` samples in all."""
+    y, stopped = labels_of(data), stopped_windows(data)
+    usable = ~data.is_synthetic & ~stopped
+    if not usable.any():
+        raise InputError(
+            "there is no real window of a running machine to learn from; check the channels and rpm"
+        )
+    classes = np.unique(y[usable])
+    most = min(per_class, max(values // (len(classes) * data.X[0].size), MIN_PER_CLASS))
+    rows = np.concatenate(
+        [_distinct(data.X, rng.permutation(np.flatnonzero(usable & (y == c))), most) for c in classes]
+    )
+    windows = data[rows]
+    kind = data.kind or infer_kind(windows.X[:: -(-len(rows) // KIND_SAMPLE)], data.rate)
+    log.info(f"Kind of data: {kind}" + ("." if data.kind else " (inferred; --kind overrides it)."))
+    geometry = data.geometry or (catalogue_geometry(data.bearing) if data.bearing else None)
+    if data.bearing and not geometry:
+        log.warning(
+            f"Bearing {data.bearing} is not one of {', '.join(CATALOGUE)}, so fault frequencies are not used."
+        )
+    return Evidence(replace(windows, kind=kind, geometry=geometry, healthy=_healthy(data)), rows, stopped)
+
+
+def context_of(windows: Windows) -> Context:
+    """The context of windows that `gather_evidence` chose."""
+    assert windows.kind
+    return Context(windows.kind, windows.rate, windows.rpm, windows.geometry, windows.healthy)
+
+
+def labels_of(data: Windows) -> np.ndarray:
+    if data.y is None:
+        raise InputError(
+            "the windows have no labels; list the recordings in a manifest, or add y to the .npz"
+        )
+    return data.y
+
+
+def stopped_windows(data: Windows) -> np.ndarray:
+    """Mark the real windows from a stopped machine."""
+    real, stopped = ~data.is_synthetic, np.zeros(len(data), bool)
+    moves = np.concatenate([movement(data.X[batch]) for batch in batches(data.X)])
+    stopped[real] = find_stopped(moves[real], labels_of(data)[real], data.speeds[real])
+    return stopped
+
+
+def fingerprint(window: np.ndarray) -> bytes:
+    """Equal for windows with equal samples."""
+    return hashlib.sha256(window.tobytes()).digest()
+
+
+def _distinct(X: np.ndarray, rows: np.ndarray, most: int) -> np.ndarray:
+    """Repeats would make real windows look closer to each other than they are."""
+    found: dict[bytes, int] = {}
+    for row in rows:
+        found.setdefault(fingerprint(X[row]), row)
+        if len(found) == most:
+            break
+    return np.array(list(found.values()))
+
+
+def _healthy(data: Windows) -> Label | None:
+    named = [label for label in np.unique(labels_of(data)).tolist() if str(label).lower() in HEALTHY_NAMES]
+    return named[0] if data.healthy is None and len(named) == 1 else data.healthy

@@ -1,0 +1,63 @@
+"""Read and write files so that a failure names the file, and never costs what was there."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from quality.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: PathLike, expected: str) -> Iterator[None]:
+    """Turn whatever goes wrong in a reader into one line that names the file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file; check the path") from None
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:  # Parsers raise nearly any type on a damaged file.
+        cause = " ".join(str(error).split()).split(". ")[0]
+        raise InputError(f"{path}: cannot be read as {expected} ({cause}); export it again") from error
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path` only once it is whole."""
+    target = Path(path).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuse, before any work, outputs that cannot be written or that would replace an input or each other."""
+    taken = {Path(path).resolve() for path in inputs if path}
+    for output in filter(None, outputs):
+        target = Path(output).resolve()
+        folder = next(parent for parent in target.parents if parent.exists())
+        if target in taken:
+            raise InputError(f"{output}: this command also reads or writes that file; choose another name")
+        if target.exists() and not target.is_file():
+            raise InputError(f"{output}: is not a regular file; give a file name to write to")
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"{output}: cannot write in {folder}; choose another folder")
+        taken.add(target)

@@ -1,0 +1,2 @@
+def save_comparison(*a, **k):
+    pass

@@ -1,0 +1,1 @@
+"""Recordings and manifests, as users store them."""

@@ -1,0 +1,31 @@
+"""Choose channels by name, by part of a name, or by position."""
+
+from collections.abc import Sequence
+
+from quality.errors import InputError
+
+Channels = str | int | Sequence[str | int]
+
+
+def channel_list(channels: Channels) -> list[str]:
+    """`"DE,FE"`, `["DE", "FE"]` and `0` as lists of text."""
+    items = (
+        channels
+        if isinstance(channels, Sequence) and not isinstance(channels, str)
+        else str(channels).split(",")
+    )
+    return [str(item).strip() for item in items]
+
+
+def find_channel(names: Sequence[str], wanted: str) -> int:
+    """The position of the one channel that `wanted` means. Positions count from 0."""
+    exact = [i for i, name in enumerate(names) if name.casefold() == wanted.casefold()]
+    by_position = [int(wanted)] if wanted.isdecimal() and int(wanted) < len(names) else []
+    partial = [
+        i for i, name in enumerate(names) if wanted.casefold() in name.casefold() and not wanted.isdecimal()
+    ]
+    matches = exact or by_position or partial
+    if len(matches) != 1:
+        choices = [names[i] for i in matches] or names
+        raise InputError(f"'{wanted}' matches {len(matches)} channels; choose from {', '.join(choices)}")
+    return matches[0]

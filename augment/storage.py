@@ -1,0 +1,50 @@
+"""Arrays of windows that may be larger than memory."""
+
+import math
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from quality.errors import InputError
+
+IN_MEMORY_BYTES = 2**28
+BATCH_VALUES = 2**21
+
+
+def allocate(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """An empty array. A large one lives in a temporary file that goes when the array does."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size <= IN_MEMORY_BYTES:
+        return np.empty(shape, dtype)
+    free = shutil.disk_usage(tempfile.gettempdir()).free
+    if size > free:
+        raise InputError(
+            f"{shape[0]:,} windows need {size / 1e9:,.1f} GB, and {tempfile.gettempdir()} has "
+            f"{free / 1e9:,.1f} GB free; ask for fewer, or point TMPDIR at a larger disk"
+        )
+    with tempfile.TemporaryFile() as file:
+        return np.memmap(file, dtype, "w+", shape=shape)
+
+
+def batches(X: np.ndarray, count: int | None = None) -> Iterator[slice]:
+    """Slices over `count` windows like those of X (all of them by default), each small enough to work on."""
+    count = len(X) if count is None else count
+    size = max(BATCH_VALUES // math.prod(X.shape[1:]), 1)
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def copy_rows(source: np.ndarray, rows: np.ndarray, target: np.ndarray | None = None) -> np.ndarray:
+    """Copy `source[rows]` a batch at a time, to the start of `target` or to a new array."""
+    target = allocate((len(rows), *source.shape[1:]), source.dtype) if target is None else target
+    for batch in batches(source, len(rows)):
+        target[batch] = source[rows[batch]]
+    return target
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """Mark an array that nothing else refers to as read-only, so that `Windows` need not copy it."""
+    array.flags.writeable = False
+    return array
