@@ -3,8 +3,11 @@
 import numpy as np
 from scipy import fft
 
+from augment.evidence import context_of
 from augment.windows import Windows
 from quality.bearing import CATALOGUE
+from quality.report.figures import comparison
+from quality.report.panels import Pair
 
 BEARING, RATE_HZ, RPM, LENGTH = "6205", 12_000, 1800, 2048
 COUNTS = {"normal": 40, "inner": 10, "outer": 10, "ball": 10}
@@ -20,6 +23,16 @@ def simulated_bearings(seed: int) -> Windows:
         [_background(rng) + (0 if label == "normal" else _impacts(label, rng)) for label in y], np.float32
     )
     return Windows(X, y, rate=RATE_HZ, rpm=np.full(len(y), RPM), bearing=BEARING, units=np.array(["g"]))
+
+
+def picture_of(result: Windows) -> bytes:
+    """A PNG of each class's input beside its synthetic windows."""
+
+    def pair(label: str) -> Pair:
+        real, new = (result[(result.y == label) & (result.is_synthetic == side)] for side in (False, True))
+        return Pair(label, real.X[:, 0], new.X[:, 0], real.speeds, new.speeds, context_of(result), "g")
+
+    return comparison([pair(label) for label in COUNTS], real_name="simulated input")
 
 
 def _background(rng: np.random.Generator) -> np.ndarray:

@@ -26,8 +26,8 @@ def demo(
     import webbrowser
 
     from augment.cli import terminal
-    from augment.demo_data import simulated_bearings
-    from augment.plots import save_comparison
+    from augment.demo_data import picture_of, simulated_bearings
+    from augment.files import replacing
 
     source, balanced, picture = out / "simulated.npz", out / "balanced.npz", out / "comparison.png"
     terminal.say("The input is simulated, not recorded: a 6205 bearing, healthy and with three faults.")
@@ -37,7 +37,8 @@ def demo(
         data.save(source)
         result = augment.generate(data, cluster=True, per_class=PER_CLASS, seed=seed, progress=progress)
         result.save(balanced)
-        save_comparison(result, picture, real_name="simulated input")
+        with replacing(picture) as file:
+            file.write(picture_of(result))
     show_summary(result, balanced)
     terminal.say(f"Wrote {picture}: input and synthetic windows side by side.")
     if sys.stdout.isatty():

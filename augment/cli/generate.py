@@ -61,16 +61,20 @@ def generate(
         if out.suffix.lower() != ".npz":
             raise augment.InputError(f"{out}: the output is a window set, so end its name with .npz")
         check_outputs([out, partial, save_generator], [data, from_generator])
-        windows = data and augment.load(
-            data,
-            window=window,
-            hop=hop,
-            rate=rate,
-            rpm=rpm,
-            bearing=bearing,
-            channels=channels,
-            healthy_label=healthy_label,
-            kind=kind,
+        windows = (
+            None
+            if data is None
+            else augment.load(
+                data,
+                window=window,
+                hop=hop,
+                rate=rate,
+                rpm=rpm,
+                bearing=bearing,
+                channels=channels,
+                healthy_label=healthy_label,
+                kind=kind,
+            )
         )
         try:
             result = augment.generate(

@@ -9,22 +9,21 @@ from scipy import fft
 from generators.gan.bands import FRAME, band_envelopes, impose
 from generators.gan.clocks import Clock
 from generators.gan.codec import Encoding
+from generators.gan.finishing import finish
 from generators.gan.noise import recombine
 from generators.gan.resonances import Resonances
 from generators.gan.tones import Tones
 from quality.views import centred, nonzero, power_spectrum, tapered_spectrum
 
 CLOCKS = 3
-ROUNDS = 3
-# Denser towards both ends, where the peaks of impacts are.
-QUANTILES = (1 + np.tanh(np.linspace(-4, 4, 65))) / 2
+ROUNDS = 2
 
 
 @dataclass(frozen=True)
 class VibrationCodec:
     """What was measured of one cluster. Apart from its tones, a window is a source through a filter."""
 
-    length: int
+    real: np.ndarray  # (n, channels, length): the windows, centred and in units of `unit`
     offsets: np.ndarray  # (n, channels, 1)
     unit: np.ndarray  # (channels, 1); 0 for a dead channel
     tones: Tones
@@ -35,17 +34,15 @@ class VibrationCodec:
     swing: np.ndarray  # (channels * bands, 1): the unit of guides
     spectrum: np.ndarray  # (channels, bins): the mean power of windows at equal loudness
     loudness: np.ndarray  # (channels, 1)
-    source_quantiles: np.ndarray  # (channels, quantiles)
-    signal_quantiles: np.ndarray
 
     @classmethod
     def encode(cls, X: np.ndarray) -> tuple[Self, Encoding]:
         length, size = X.shape[-1], _padded_length(X.shape[-1])
         offsets = X.mean(-1, keepdims=True, dtype=np.float64)
         unit = _loudness(X - X[..., :1].astype(np.float64))
-        signal = ((X - offsets) / nonzero(unit)).astype(np.float32)
-        tones = Tones.find(signal)
-        signal -= tones.play(np.arange(len(X)), np.zeros(len(X)), length)
+        real = ((X - offsets) / nonzero(unit)).astype(np.float32)
+        tones = Tones.find(real)
+        signal = real - tones.play(np.arange(len(X)), np.zeros(len(X)), length)
         resonances = Resonances.fit(signal)
         source = resonances.remove(signal)
         source /= nonzero(_loudness(source))
@@ -59,7 +56,7 @@ class VibrationCodec:
             departures -= expected
             guides.append(expected / swing)
         codec = cls(
-            length=length,
+            real=real,
             offsets=offsets,
             unit=unit,
             tones=tones,
@@ -70,10 +67,12 @@ class VibrationCodec:
             swing=swing,
             spectrum=_mean_spectrum(signal, size),
             loudness=_loudness(signal),
-            source_quantiles=_quantiles(source),
-            signal_quantiles=_quantiles(signal),
         )
         return codec, Encoding(np.concatenate(guides, 1), departures)
+
+    @property
+    def length(self) -> int:
+        return self.real.shape[-1]
 
     def guide(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Run each clock from a random start, at the pace that it has in the anchor windows."""
@@ -81,28 +80,21 @@ class VibrationCodec:
         return np.concatenate([c.play(c.restart(anchors, frames, rng)) / self.swing for c in self.clocks], 1)
 
     def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Impose envelopes, amplitudes and spectrum on noise in turn, until it has all three.
-
-        The last two are matched by the batch as a whole, so that single windows still vary.
-        """
+        """Impose the envelopes and the batch's mean spectrum on noise in turn, add the tones, and finish."""
         size = _padded_length(self.length)
-        envelopes = (
-            self.resting + self.swing * sum(np.split(encoding.guides, CLOCKS, 1)) + encoding.departures
-        )
+        expected = self.swing * sum(np.split(encoding.guides, CLOCKS, 1))
+        envelopes = self.resting + expected + encoding.departures
         response = self.resonances.response(size)
         spectrum = recombine(self.carriers, len(anchors), rng) * response
         for _ in range(ROUNDS):
             source = fft.irfft(spectrum / response, size)
-            source = impose(source / nonzero(_loudness(source)), envelopes)
-            # A blow can be briefer than a frame, so envelopes alone would blunt it.
-            signal = fft.irfft(fft.rfft(_with_quantiles(source, self.source_quantiles)) * response, size)
-            signal = _with_quantiles(signal, self.signal_quantiles)
-            heard = _mean_spectrum(self._crop(signal), size)
-            spectrum = fft.rfft(signal) * np.sqrt(self.spectrum / nonzero(heard))
-        signal = centred(self._crop(fft.irfft(spectrum, size)))
-        signal *= self.loudness / nonzero(_loudness(signal))
-        signal += self.tones.play(anchors, rng.uniform(-2, 2, len(anchors)) * self.length, self.length)
-        return self.offsets[anchors] + signal * self.unit
+            spectrum = fft.rfft(impose(source / nonzero(_loudness(source)), envelopes)) * response
+            heard = _mean_spectrum(self._crop(fft.irfft(spectrum, size)), size)
+            spectrum *= np.sqrt(self.spectrum / nonzero(heard))
+        drafts = self._crop(fft.irfft(spectrum, size))
+        drafts *= self.loudness / nonzero(_loudness(drafts))
+        drafts += self.tones.play(anchors, rng.uniform(-2, 2, len(anchors)) * self.length, self.length)
+        return self.offsets[anchors] + finish(centred(drafts), self.real, anchors) * self.unit
 
     def _crop(self, signal: np.ndarray) -> np.ndarray:
         margin = (signal.shape[-1] - self.length) // 4
@@ -120,13 +112,3 @@ def _mean_spectrum(signal: np.ndarray, size: int) -> np.ndarray:
 
 def _loudness(signal: np.ndarray) -> np.ndarray:
     return signal.std(-1).mean(0)[:, None]
-
-
-def _quantiles(signal: np.ndarray) -> np.ndarray:
-    by_channel = np.sort(signal.swapaxes(0, 1).reshape(signal.shape[1], -1))
-    return by_channel[:, np.r_[0, QUANTILES * (by_channel.shape[-1] - 1), -1].round().astype(int)]
-
-
-def _with_quantiles(signal: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    maps = zip(signal.swapaxes(0, 1), _quantiles(signal), wanted, strict=True)
-    return np.stack([np.interp(*channel_map) for channel_map in maps], 1, dtype=np.float32)

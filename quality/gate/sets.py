@@ -59,12 +59,11 @@ def _handful_mmd(real: np.ndarray, size: int, bandwidth: float) -> np.ndarray:
 
 
 def _variety(new: np.ndarray, real: np.ndarray, apart: np.ndarray) -> float:
+    def usual_gap(first: np.ndarray, second: np.ndarray, usable: np.ndarray | bool) -> float:
+        return float(np.median(np.sqrt(np.where(usable, squared_distances(first, second), np.inf).min(1))))
+
     size = min(len(new), len(real))
-
-    def usual_gap(features: np.ndarray, usable: np.ndarray) -> float:
-        gaps = np.where(usable, squared_distances(features, features), np.inf).min(1)
-        return float(np.median(np.sqrt(gaps)))
-
-    among_real = usual_gap(real[:size], apart[:size, :size])
-    among_new = usual_gap(new[:: len(new) // size][:size], ~np.eye(size, dtype=bool))
-    return among_new / among_real if 0 < among_real < np.inf else np.nan
+    new, real = new[:: len(new) // size][:size], real[:size]
+    # A few real windows may each be in a state of its own, and then their gaps show no variety within one.
+    expected = min(usual_gap(real, real, apart[:size, :size]), usual_gap(new, real, True))
+    return usual_gap(new, new, ~np.eye(size, dtype=bool)) / expected if expected > 0 else np.nan

@@ -1,2 +1,0 @@
-def save_comparison(*a, **k):
-    pass

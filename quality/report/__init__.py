@@ -1,0 +1,1 @@
+"""Compare candidates with real windows, in figures and in pictures."""
