@@ -74,10 +74,9 @@ def _follow_fundamental(envelopes: np.ndarray, frequency: float) -> np.ndarray:
 def _synchronous_average(envelopes: np.ndarray, phases: np.ndarray, frequency: float) -> np.ndarray:
     """The mean course over a turn, without the harmonics that chance alone would explain."""
     orders = np.arange(1, min(MAX_HARMONICS, int(0.5 / frequency)) + 1)
-    harmonics = sum(
-        window @ np.exp(-2j * np.pi * (phase[:, None] % 1 * orders).astype(np.float32))
-        for window, phase in zip(envelopes, phases, strict=True)
-    ) / np.float32(phases.size)
+    slots = _slots(phases).ravel()
+    by_slot = [np.bincount(slots, band.ravel(), TABLE_SLOTS) for band in envelopes.swapaxes(0, 1)]
+    harmonics = fft.rfft(by_slot)[:, orders] / phases.size
     noise = spectral_floor(power_spectrum(envelopes).mean((0, 1)))
     chance = np.interp(orders * frequency, fft.rfftfreq(phases.shape[-1]), noise) / phases.size
     trust = np.clip(1 - chance / nonzero(np.square(np.abs(harmonics)).mean(0)), 0, 1)
@@ -105,4 +104,8 @@ def _local_sum(values: np.ndarray, frequency: float) -> np.ndarray:
 
 
 def _look_up(table: np.ndarray, phases: np.ndarray) -> np.ndarray:
-    return table[:, np.rint(phases * TABLE_SLOTS).astype(int) % TABLE_SLOTS].swapaxes(0, 1)
+    return table[:, _slots(phases)].swapaxes(0, 1)
+
+
+def _slots(phases: np.ndarray) -> np.ndarray:
+    return np.rint(phases * TABLE_SLOTS).astype(int) % TABLE_SLOTS

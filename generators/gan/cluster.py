@@ -8,7 +8,7 @@ import torch
 
 from generators.gan.codec import Encoding
 from generators.gan.networks import generate, generator_inputs
-from generators.gan.noise import coloured_like
+from generators.gan.noise import colour_of, coloured
 from generators.gan.process import ProcessCodec
 from generators.gan.vibration import VibrationCodec
 from quality.context import Kind, Label
@@ -26,7 +26,7 @@ class ClusterModel:
     size: int  # the cluster's real windows
     members: np.ndarray  # the rows of those that the codec holds
     codec: VibrationCodec | ProcessCodec
-    departures: np.ndarray  # (n, features, frames), in units of `scale`
+    colour: np.ndarray  # of the real departures, in units of `scale`
     scale: np.ndarray  # (features, 1)
     weights: list[np.ndarray] = field(default_factory=list)
 
@@ -50,20 +50,19 @@ class ClusterModel:
             codec, encoding = ProcessCodec.encode(X[members], None if donor is None else X[donor])
         scale = encoding.departures.std((0, 2))[:, None]
         departures = encoding.departures / nonzero(scale)
-        return cls(label, number, size, members, codec, departures, scale), Encoding(
-            encoding.guides, departures
-        )
+        model = cls(label, number, size, members, codec, colour_of(departures), scale)
+        return model, Encoding(encoding.guides, departures)
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Return new windows, and for each the member that it takes its pace or its course from."""
         anchors = np.resize(rng.permutation(len(self.members)), max(count, MIN_BATCH))
-        batches = max(len(anchors) // max(MIN_BATCH, BATCH_VALUES // self.departures[0].size), 1)
+        batches = max(len(anchors) // max(MIN_BATCH, BATCH_VALUES // self.colour[0].size), 1)
         X = np.concatenate([self._draw_batch(batch, rng) for batch in np.array_split(anchors, batches)])
         return X[:count], anchors[:count]
 
     def _draw_batch(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         guides = self.codec.guide(anchors, rng)
-        noise = coloured_like(self.departures, len(anchors), rng)
+        noise = coloured(self.colour, len(anchors), rng)
         noise = np.pad(noise, ((0, 0), (0, 0), (guides.shape[-1] - noise.shape[-1], 0)), "symmetric")
         weights = [torch.tensor(matrix[None]) for matrix in self.weights]
         departures = generate(weights, torch.from_numpy(generator_inputs(noise, guides))[None])[0].mT.numpy()

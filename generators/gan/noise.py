@@ -19,7 +19,18 @@ def recombine(coefficients: np.ndarray, count: int, rng: np.random.Generator) ->
     return np.ascontiguousarray((blend @ by_term).transpose(1, 2, 0))
 
 
-def coloured_like(series: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Draw series with the spectra and cross-spectra of the given ones."""
+def condensed(coefficients: np.ndarray) -> np.ndarray:
+    """At most one row per channel with the same covariance, from which `recombine` draws faster."""
+    factors = np.linalg.qr(coefficients.transpose(2, 0, 1), "r").transpose(1, 2, 0)
+    return factors * np.float32(len(factors) / len(coefficients)) ** 0.5
+
+
+def colour_of(series: np.ndarray) -> np.ndarray:
+    """The spectra and cross-spectra of (n, channels, length) series, as `coloured` takes them."""
     # Unlike the Fourier transform, the cosine transform does not turn a trend into a jump at the ends.
-    return fft.idct(recombine(fft.dct(series, norm="ortho"), count, rng), norm="ortho")
+    return condensed(fft.dct(series, norm="ortho"))
+
+
+def coloured(colour: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw series of this colour."""
+    return fft.idct(recombine(colour, count, rng), norm="ortho")

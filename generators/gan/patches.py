@@ -6,7 +6,7 @@ import numpy as np
 
 from generators.gan.codec import Encoding
 from generators.gan.networks import generator_inputs
-from generators.gan.noise import coloured_like
+from generators.gan.noise import colour_of, coloured
 
 PATCH_VALUES = 48
 PATCH_FRAMES = (4, 16)
@@ -27,7 +27,8 @@ def cut_patches(encoding: Encoding, rng: np.random.Generator) -> Patches:
     length = min(frames, int(np.clip(PATCH_VALUES // features, *PATCH_FRAMES)))
     count = int(np.clip(POOL_VALUES // (length * features), *POOL_PATCHES))
     sources = np.arange(max(n, count * length // frames)) % n
-    inputs = generator_inputs(coloured_like(encoding.departures, len(sources), rng), encoding.guides[sources])
+    noise = coloured(colour_of(encoding.departures), len(sources), rng)
+    inputs = generator_inputs(noise, encoding.guides[sources])
     rows = rng.integers(len(sources), size=(count, 1))
     times = rng.integers(frames - length + 1, size=(count, 1)) + np.arange(length)
     return Patches(encoding.departures.swapaxes(1, 2)[sources[rows], times], inputs[rows, times])

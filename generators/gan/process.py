@@ -6,11 +6,13 @@ from typing import Self
 import numpy as np
 
 from generators.gan.codec import Encoding
-from generators.gan.courses import separate
+from generators.gan.courses import ENOUGH_WINDOWS, separate
+from generators.gan.relations import Relations
 from quality.views import centred, channel_spread, nonzero
 
-# A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more.
-UNREST_JITTER = 0.2
+# A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more,
+# and by less where there are more than this many real ones.
+UNREST_JITTER, FEW_WINDOWS = 0.2, 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class ProcessCodec:
     profile: np.ndarray  # (channels, length): where in the window the moves are
     held: np.ndarray  # (n, channels, length): the sample repeats the one before
     pinned: np.ndarray  # (channels, length): the value that every window has here, or NaN
+    relations: Relations | None
 
     @classmethod
     def encode(cls, X: np.ndarray, donor: np.ndarray | None) -> tuple[Self, Encoding]:
@@ -36,7 +39,9 @@ class ProcessCodec:
         departures = centred(moves / profile) + parts.levels / nonzero(level_spread)
         held = np.diff(X, prepend=np.nan) == 0
         at_rest = (held | np.roll(held, -1, -1)).all(0) & (np.ptp(X, axis=0) == 0)
-        codec = cls(parts.courses, level_spread, unrest, profile, held, np.where(at_rest, X[0], np.nan))
+        pinned = np.where(at_rest, X[0], np.nan)
+        relations = Relations.find(X) if len(X) >= ENOUGH_WINDOWS else None
+        codec = cls(parts.courses, level_spread, unrest, profile, held, pinned, relations)
         return codec, Encoding(codec._shapes(np.arange(len(moves)) % len(X)), departures.astype(np.float32))
 
     def guide(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -47,10 +52,13 @@ class ProcessCodec:
         """Lay the departures on the anchors' courses, and hold values where their instruments did."""
         borrows = len(self.unrest) > len(self.courses)
         unrest = rng.choice(self.unrest, len(anchors)) if borrows else self.unrest[anchors]
-        unrest = unrest * rng.lognormal(0, UNREST_JITTER, unrest.shape)
+        jitter = UNREST_JITTER * min(FEW_WINDOWS / len(self.courses), 1) ** 0.5
+        moves = centred(encoding.departures) * self.profile
+        moves *= unrest * rng.lognormal(0, jitter, unrest.shape) / nonzero(moves.std(-1, keepdims=True))
         levels = encoding.departures.mean(-1, keepdims=True) * self.level_spread
-        X = self.courses[anchors] + levels + centred(encoding.departures) * self.profile * unrest
-        last_change = np.maximum.accumulate(np.where(self.held[anchors], 0, np.arange(X.shape[-1])), -1)
+        last_change = np.maximum.accumulate(np.where(self.held[anchors], 0, np.arange(moves.shape[-1])), -1)
+        X = np.take_along_axis(self.courses[anchors] + levels + moves, last_change, -1)
+        X = self.relations.restore(X, anchors) if self.relations else X
         return np.where(np.isnan(self.pinned), np.take_along_axis(X, last_change, -1), self.pinned)
 
     def _shapes(self, anchors: np.ndarray) -> np.ndarray:

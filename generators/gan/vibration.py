@@ -10,7 +10,7 @@ from generators.gan.bands import FRAME, band_envelopes, impose
 from generators.gan.clocks import Clock
 from generators.gan.codec import Encoding
 from generators.gan.finishing import finish
-from generators.gan.noise import recombine
+from generators.gan.noise import condensed, recombine
 from generators.gan.resonances import Resonances
 from generators.gan.tones import Tones
 from quality.views import centred, nonzero, power_spectrum, tapered_spectrum
@@ -28,7 +28,7 @@ class VibrationCodec:
     unit: np.ndarray  # (channels, 1); 0 for a dead channel
     tones: Tones
     resonances: Resonances
-    carriers: np.ndarray  # (n, channels, bins): spectra of the real sources
+    carriers: np.ndarray  # (k, channels, bins): condensed spectra of the real sources
     clocks: list[Clock]
     resting: np.ndarray  # (channels * bands, 1): the mean envelope
     swing: np.ndarray  # (channels * bands, 1): the unit of guides
@@ -61,7 +61,7 @@ class VibrationCodec:
             unit=unit,
             tones=tones,
             resonances=resonances,
-            carriers=tapered_spectrum(source, size),
+            carriers=condensed(tapered_spectrum(source, size)),
             clocks=clocks,
             resting=resting,
             swing=swing,

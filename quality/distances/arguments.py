@@ -31,6 +31,12 @@ def as_unit_frames(A: ArrayLike, B: ArrayLike) -> tuple[np.ndarray, np.ndarray, 
     return first, second, unit
 
 
+def in_lanes(X: np.ndarray, lanes: int) -> np.ndarray:
+    """Pad to whole blocks of windows, and make the window within its block the last axis."""
+    padded = np.concatenate([X, np.zeros((-len(X) % lanes, *X.shape[1:]), X.dtype)])
+    return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, lanes, *X.shape[1:]), 1, -1))
+
+
 def _as_set(windows: ArrayLike) -> np.ndarray:
     X = np.asarray(windows)
     if X.ndim not in (2, 3) or X.size == 0:

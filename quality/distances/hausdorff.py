@@ -7,6 +7,8 @@ from quality.compiled import kernel, over_rows
 from quality.distances.arguments import as_unit_frames
 from quality.errors import InputError
 
+NEARBY, BLOCK = 8, 128
+
 
 def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
     """Return the (len(A), len(B)) matrix of TRH distances.
@@ -55,6 +57,9 @@ def _nearest_of_own(frames: np.ndarray, references: np.ndarray, weight: np.float
 
 @kernel
 def _both_ways(x: np.ndarray, y: np.ndarray, weight: np.float32) -> float:
+    if x.shape[1] == 1 and len(x) == len(y) >= BLOCK // 2:
+        a, b = x.ravel(), y.ravel()
+        return _raise_by_blocks(b, a, weight, _raise_by_blocks(a, b, weight, np.float32(0)))
     return _raise_to_worst_match(y, x, weight, _raise_to_worst_match(x, y, weight, 0.0))
 
 
@@ -79,6 +84,35 @@ def _raise_to_worst_match(x: np.ndarray, y: np.ndarray, weight: np.float32, wors
             if not (look_back or look_ahead):
                 worst = best
             earlier, later = earlier - 1, later + 1
+    return worst
+
+
+@kernel
+def _raise_by_blocks(x: np.ndarray, y: np.ndarray, weight: np.float32, worst: np.float32) -> np.float32:
+    """The same for one channel and one length, in loops that vector instructions can run."""
+    n = len(x)
+    per_step, nearby = np.float32(weight / n), np.full(n, np.float32(1e30))
+    for shift in range(-NEARBY, NEARBY + 1):
+        delay, ahead, behind = (
+            per_step * np.float32(abs(shift)),
+            np.uint64(max(shift, 0)),
+            np.uint64(max(-shift, 0)),
+        )
+        for t in range(np.uint64(n - abs(shift))):
+            nearby[t + behind] = min(nearby[t + behind], abs(x[t + behind] - y[t + ahead]) + delay)
+    for i in range(n):
+        best, value, width = nearby[i], x[i], BLOCK
+        while best > worst:
+            start = max(min(i - width // 2, n - width), 0)
+            # Costs are positive, so their bits order as integers do, whose minimum the compiler vectorises.
+            least, lag = np.float32(best).view(np.int32), np.int32(start - i)
+            for t in range(min(width, n)):
+                cost = abs(value - y[np.uint64(start + t)]) + per_step * abs(np.float32(np.int32(lag + t)))
+                least = min(least, np.float32(cost).view(np.int32))
+            best = np.int32(least).view(np.float32)
+            if width >= n or per_step * (width // 2) >= best:
+                worst = max(worst, best)
+            width *= 4
     return worst
 
 

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quality.compiled import kernel, over_rows
-from quality.distances.arguments import as_sets
+from quality.distances.arguments import as_sets, in_lanes
+
+LANES = 8
 
 
 def ks(A: ArrayLike, B: ArrayLike) -> np.ndarray:
@@ -15,35 +17,36 @@ def ks(A: ArrayLike, B: ArrayLike) -> np.ndarray:
     >>> ks([[1, 2, 3, 4]], [[4, 3, 2, 1], [3, 4, 5, 6]])
     array([[0. , 0.5]])
     """
-    first, second = (np.sort(np.ascontiguousarray(X)) for X in as_sets(A, B))
-    return over_rows(lambda rows: _all_pairs(rows, second), first, 2 * len(first) * second.size)
+    first, second = as_sets(A, B)
+    if first.shape[2] != second.shape[2]:
+        from scipy.stats import ks_2samp
+
+        return np.array([ks_2samp(x, second, axis=-1, method="asymp").statistic.mean(-1) for x in first])
+    if len(first) > len(second) < LANES:
+        return ks(second, first).T
+    first, blocks = np.sort(np.ascontiguousarray(first)), in_lanes(np.sort(second), LANES)
+    leads = over_rows(lambda rows: _summed_leads(rows, blocks), first, 2 * len(first) * blocks.size)
+    return leads.reshape(len(first), -1)[:, : len(second)] / first[0].size
 
 
 @kernel
-def _all_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    channels = first.shape[1]
-    result = np.zeros((len(first), len(second)))
-    for a in range(len(first)):
-        for b in range(len(second)):
-            for c in range(channels):
-                x, y = first[a, c], second[b, c]
-                result[a, b] += _raise_to_widest_lead(y, x, _raise_to_widest_lead(x, y, 0))
-    return result / (channels * first.shape[2] * second.shape[2])
+def _summed_leads(windows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """How many samples either sorted window ever leads the other by.
 
-
-@kernel
-def _raise_to_widest_lead(x: np.ndarray, y: np.ndarray, lead: int) -> int:
-    """How far x's distribution function gets above y's, in steps of 1 / (n m). Both are sorted.
-
-    Only the one value of y that would widen the lead is looked at, so the branch is nearly always the
-    same, unlike that of a merge.
+    A sample can widen a lead by one at most, and a single comparison tells whether it does. Unlike a merge
+    that needs no branch, and the pairs of a block keep the processor busy while each waits for its last step.
     """
-    n, m = len(x), len(y)
-    per_step = 1.0 / n
-    for i in range(lead // m, n):
-        j = int(((i + 1) * m - lead - 0.5) * per_step)
-        if y[np.uint64(j)] > x[i]:
-            while j > 0 and y[j - 1] > x[i]:
-                j -= 1
-            lead = (i + 1) * m - j * n
-    return lead
+    result = np.zeros((len(windows), len(blocks), LANES))
+    ahead, behind = np.empty(LANES, np.uint64), np.empty(LANES, np.uint64)
+    for b in range(len(blocks)):
+        for w in range(len(windows)):
+            for c in range(windows.shape[1]):
+                x, y = windows[w, c], blocks[b, c]
+                ahead[:], behind[:] = 0, 0
+                for i in range(np.uint64(len(x))):
+                    for lane in range(LANES):
+                        ahead[lane] += np.uint64(y[i - ahead[lane], lane] > x[i])
+                        behind[lane] += np.uint64(x[i - behind[lane]] > y[i, lane])
+                for lane in range(LANES):
+                    result[w, b, lane] += max(ahead[lane], behind[lane])
+    return result

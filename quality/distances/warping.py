@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quality.compiled import kernel, over_rows
-from quality.distances.arguments import as_unit_frames
+from quality.distances.arguments import as_unit_frames, in_lanes
 from quality.errors import InputError
 
 # One pair's cells depend on each other, but those of different pairs do not, so pairs fill the SIMD lanes.
@@ -30,8 +30,7 @@ def dtw(A: ArrayLike, B: ArrayLike, *, band: int | None = None) -> np.ndarray:
 
 
 def _all_pairs(few: np.ndarray, many: np.ndarray, radius: int) -> np.ndarray:
-    padded = np.concatenate([many, np.zeros((-len(many) % LANES, *many.shape[1:]), many.dtype)])
-    blocks = np.ascontiguousarray(padded.reshape(-1, LANES, *many.shape[1:]).transpose(0, 2, 3, 1))
+    blocks = in_lanes(many, LANES)
     cost = len(few) * blocks.size * min(2 * radius + 1, few.shape[1]) // 8
     squared = over_rows(lambda rows: _squared_dtw(rows, blocks, radius), few, cost)
     return np.sqrt(squared.reshape(len(few), -1)[:, : len(many)], dtype=np.float64)
