@@ -2,6 +2,7 @@
 
     data = augment.load("manifest.csv", window=2048)
     more = augment.generate(data, cluster=True, per_class=200, seed=0)
+    augment.quality_report(data, more).save("report.html")
 
 Every name loads on first use, so importing the package costs nothing.
 """
@@ -10,27 +11,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from augment.loading import load
-    from augment.pipeline import ShortfallError, generate
-    from augment.windows import Windows
-    from quality.errors import InputError
+    from augment import metrics as metrics
+    from augment.loading import load as load
+    from augment.pipeline import ShortfallError as ShortfallError
+    from augment.pipeline import generate as generate
+    from augment.report import QualityReport as QualityReport
+    from augment.vetting import quality_report as quality_report
+    from augment.windows import Windows as Windows
+    from quality.errors import InputError as InputError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "ShortfallError", "Windows", "generate", "load"]
 
 _HOMES = {
     "InputError": "quality.errors",
+    "QualityReport": "augment.report",
     "ShortfallError": "augment.pipeline",
     "Windows": "augment.windows",
     "generate": "augment.pipeline",
     "load": "augment.loading",
+    "quality_report": "augment.vetting",
 }
+__all__ = [*_HOMES, "metrics"]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'augment' has no attribute '{name}'")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_HOMES[name]), name) if name in _HOMES else import_module(f"augment.{name}")
 
 
 def __dir__() -> list[str]:

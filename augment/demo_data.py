@@ -6,8 +6,8 @@ from scipy import fft
 from augment.evidence import context_of
 from augment.windows import Windows
 from quality.bearing import CATALOGUE
+from quality.report.exhibits import Pair
 from quality.report.figures import comparison
-from quality.report.panels import Pair
 
 BEARING, RATE_HZ, RPM, LENGTH = "6205", 12_000, 1800, 2048
 COUNTS = {"normal": 40, "inner": 10, "outer": 10, "ball": 10}

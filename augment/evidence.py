@@ -59,6 +59,11 @@ def context_of(windows: Windows) -> Context:
     return Context(windows.kind, windows.rate, windows.rpm, windows.geometry, windows.healthy)
 
 
+def require_windows(data: object) -> None:
+    if not isinstance(data, Windows):
+        raise InputError("data must be Windows; make them with augment.load(path) or augment.Windows(X, y)")
+
+
 def labels_of(data: Windows) -> np.ndarray:
     if data.y is None:
         raise InputError(

@@ -1,5 +1,6 @@
 """Fit a generator and its gate to real windows."""
 
+import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,8 @@ from generators.clustering import find_clusters
 from generators.methods import method_named
 from quality.gate import Gate
 from quality.progress import Progress, silent
+
+log = logging.getLogger("augment")
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,13 @@ def fit_generator(
 
 
 def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate:
-    return Gate(real.X, labels_of(real), context_of(real), pass_rate=pass_rate, limits=limits)
+    gate = Gate(real.X, labels_of(real), context_of(real), pass_rate=pass_rate, limits=limits)
+    if thin := [str(label) for label, standard in gate.standards.items() if standard.thin]:
+        log.info(f"Evidence is thin for {', '.join(thin)}, so their limits lean on the other classes.")
+    lines = {label: standard.reference.impacts for label, standard in gate.standards.items()}
+    if offsets := [f"{label} {100 * line.offset:+.1f}%" for label, line in lines.items() if line]:
+        log.info(f"Impacts lie this far from the expected frequency: {', '.join(offsets)}.")
+    return gate
 
 
 def cluster_classes(real: Windows, rng: np.random.Generator, progress: Progress = silent) -> np.ndarray:

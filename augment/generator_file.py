@@ -82,6 +82,6 @@ def _unpack(node: Any, expected: Any, tensors: dict[str, np.ndarray]) -> Any:
     if "text" in node:
         return np.array(node["text"], node["dtype"])
     options = get_args(expected) if isinstance(expected, UnionType) else (expected,)
-    built = {option.__name__: option for option in options if is_dataclass(option)}[node["type"]]
+    built = {option.__name__: option for option in options}[node["type"]]
     hints = get_type_hints(built)
     return built(**{name: _unpack(part, hints[name], tensors) for name, part in node["fields"].items()})

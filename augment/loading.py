@@ -14,7 +14,7 @@ from augment.readers.cutting import cut_windows
 from augment.readers.manifest import Entry, read_manifest
 from augment.readers.recordings import READERS
 from augment.validation import MIN_LENGTH, sampling_rate
-from augment.windows import Windows
+from augment.windows import Candidates, Windows
 from quality.context import Label
 from quality.errors import InputError
 
@@ -46,7 +46,26 @@ def load(
         healthy_label: The healthy class, if it is not called `normal` or `healthy`.
         kind: `vibration` or `process`, if it should not be inferred from the signals.
     """
-    path = Path(path)
+    return _load(Path(path), Windows, window, hop, rate, rpm, bearing, channels, healthy_label, kind)
+
+
+def load_candidates(path: PathLike, **options: Any) -> Windows:
+    """`load`, for a set that may hold NaN, and need not have the healthy class."""
+    return _load(Path(path), Candidates, **options | {"healthy_label": None})
+
+
+def _load(
+    path: Path,
+    kind_of_set: type[Windows],
+    window: int | None,
+    hop: int | None,
+    rate: float | None,
+    rpm: float | None,
+    bearing: str | None,
+    channels: Channels | None,
+    healthy_label: Label | None,
+    kind: str | None,
+) -> Windows:
     rate = None if rate is None else sampling_rate(rate)
     wanted = None if channels is None else channel_list(channels)
     if path.is_dir():
@@ -54,7 +73,7 @@ def load(
             f"{path}: is a folder; give a CSV manifest that lists each recording's path and label"
         )
     if path.suffix.lower() == ".npz":
-        data = _complete_archive(read_archive(path), path, window, hop, wanted)
+        data = _complete_archive(read_archive(path, kind_of_set), path, window, hop, wanted)
     else:
         data = _cut(path, window, hop, wanted, rate, rpm)
     for name, given, own in (("rate", rate, data.rate), ("rpm", rpm, data.rpm)):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import augment
-from augment.evidence import gather_evidence, labels_of, stopped_windows
+from augment.evidence import gather_evidence, labels_of, require_windows, stopped_windows
 from augment.files import PathLike, check_outputs
 from augment.filling import Filling, fill_class
 from augment.fitting import FittedGenerator, fit_gate, fit_generator
@@ -132,8 +132,8 @@ def generate(
 
 
 def _check_options(data: Windows | None, per_class: int | None, seed: int) -> None:
-    if not isinstance(data, Windows | None):
-        raise InputError("data must be Windows; make them with augment.load(path) or augment.Windows(X, y)")
+    if data is not None:
+        require_windows(data)
     if not (per_class is None or (isinstance(per_class, int | np.integer) and per_class > 0)):
         raise InputError(f"--per-class must be a whole number of 1 or more, not {per_class}")
     if data is None and per_class is None:

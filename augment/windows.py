@@ -74,7 +74,9 @@ class Windows:
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, clean(getattr(self, name)))
 
-    _check_samples = staticmethod(validation.require_finite)
+    @staticmethod
+    def _check_samples(X: np.ndarray) -> None:
+        validation.require_finite(X)
 
     def __len__(self) -> int:
         return len(self.X)
@@ -87,7 +89,7 @@ class Windows:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = vars(self) | {"meta": dict(self.meta), "settings": dict(self.settings)}
+        parts: dict[str, Any] = vars(self) | {"meta": dict(self.meta), "settings": dict(self.settings)}
         return partial(type(self), **parts), ()
 
     def __getitem__(self, index: Any) -> Self:
@@ -147,6 +149,14 @@ class Windows:
         from augment.archive import write_archive
 
         write_archive(self, path)
+
+
+class Candidates(Windows):
+    """Another generator's output. NaN in it is a reason to refuse one window, and not the whole set."""
+
+    @staticmethod
+    def _check_samples(X: np.ndarray) -> None:
+        pass
 
 
 def _kind(value: Any) -> str:

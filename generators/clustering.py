@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.cluster import hierarchy
 
+from generators.barycentre import barycentre
 from quality import views
 from quality.context import Kind
 from quality.distances import dtw
@@ -17,6 +18,7 @@ NULL_DRAWS = 24
 # Clusters must be this much tighter than cuts through one cloud, however many windows make that certain.
 MIN_TIGHTENING = np.log(1.2)
 SHAPE_POINTS = 128
+BARYCENTRE_WINDOWS = 32
 
 
 def find_clusters(X: np.ndarray, kind: Kind, rpm: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -67,19 +69,9 @@ def _shape_matters(X: np.ndarray) -> bool:
 
 def _refine_by_shape(X: np.ndarray, clusters: np.ndarray, band: int) -> np.ndarray:
     """Move each window to the nearest DTW barycentre."""
-    from tslearn.clustering import TimeSeriesKMeans  # Slow to import, and most classes do without it.
-
-    series = X.swapaxes(1, 2)
-    starts = np.array([series[clusters == cluster].mean(0) for cluster in np.unique(clusters)])
-    means = TimeSeriesKMeans(
-        len(starts),
-        metric="dtw",
-        metric_params={"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": band},
-        init=starts,
-        max_iter=3,
-        max_iter_barycenter=3,
-    )
-    return _absorb_strays(means.fit(series).labels_, _distances(X))
+    members = [X[clusters == cluster][:BARYCENTRE_WINDOWS] for cluster in np.unique(clusters)]
+    centres = [barycentre(own, np.ones(len(own)), band) for own in members]
+    return _absorb_strays(dtw(X, centres, band=band).argmin(1), _distances(X))
 
 
 def _distances(X: np.ndarray) -> np.ndarray:

@@ -1,16 +1,23 @@
-"""The `augment` command. Commands import what they need as they run, so that `--help` is instant."""
+"""The commands. Each imports what it needs as it runs, so that `--help` is instant."""
+
+from collections.abc import Callable
 
 import typer
 
 from augment.cli.demo import demo
 from augment.cli.generate import generate
+from augment.cli.report import quality_report
 
-app = typer.Typer(
-    help="Generate and vet fault time series. Start with: augment demo",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-app.command()(generate)
-app.command()(demo)
+
+def _program(*commands: Callable[..., None]) -> typer.Typer:
+    program = typer.Typer(
+        no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+    for command in commands:
+        program.command()(command)
+    return program
+
+
+app = _program(demo, generate, quality_report)
+app.info.help = "Generate and vet fault time series. Start with: augment demo"
+report_app = _program(quality_report)

@@ -1,7 +1,7 @@
 """`augment generate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from augment.windows import Windows
 
 
+@options.reads_recordings
 def generate(
     data: Annotated[
         Path | None, Argument(metavar="DATA", help="A CSV manifest or an .npz window set.")
@@ -26,14 +27,6 @@ def generate(
     per_class: Annotated[
         int | None, Option(metavar="N", help="Top every class up to N.  [default: the largest, at most 2000]")
     ] = None,
-    window: options.Window = None,
-    hop: options.Hop = None,
-    rate: options.Rate = None,
-    rpm: options.Rpm = None,
-    bearing: options.Bearing = None,
-    channels: options.Channels = None,
-    healthy_label: options.HealthyLabel = None,
-    kind: options.Kind = None,
     pass_rate: options.PassRate = None,
     limits: options.Limits = None,
     seed: options.Seed = 0,
@@ -44,6 +37,7 @@ def generate(
     from_generator: Annotated[
         Path | None, Option("--from", metavar="G", help="Sample from a kept one.")
     ] = None,
+    reading: dict[str, Any],
 ) -> None:
     """Top every class up with synthetic windows that pass the gate.
 
@@ -61,21 +55,7 @@ def generate(
         if out.suffix.lower() != ".npz":
             raise augment.InputError(f"{out}: the output is a window set, so end its name with .npz")
         check_outputs([out, partial, save_generator], [data, from_generator])
-        windows = (
-            None
-            if data is None
-            else augment.load(
-                data,
-                window=window,
-                hop=hop,
-                rate=rate,
-                rpm=rpm,
-                bearing=bearing,
-                channels=channels,
-                healthy_label=healthy_label,
-                kind=kind,
-            )
-        )
+        windows = None if data is None else augment.load(data, **reading)
         try:
             result = augment.generate(
                 windows,
@@ -110,7 +90,7 @@ def show_summary(result: "Windows", path: Path) -> None:
                 f"{row['real']} ({row['stopped']} stopped)" if row["stopped"] else row["real"],
                 row["clusters"],
                 row["generated"],
-                ", ".join(f"{reason} {count}" for reason, count in row["refused"].items()) or "none",
+                terminal.tally(row["refused"]),
                 row["kept"],
             )
             for row in result.settings["classes"]

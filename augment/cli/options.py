@@ -1,24 +1,39 @@
 """Options that mean the same in every command."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 
-from typer import BadParameter, Option
+from typer import Option
 
-Window = Annotated[int | None, Option(metavar="N", help="Samples in a window. Recordings need it.")]
-Hop = Annotated[int | None, Option(metavar="N", help="Samples between window starts.  [default: the window]")]
-Rate = Annotated[float | None, Option(metavar="HZ", help="Samples a second, where the files do not say.")]
-Rpm = Annotated[float | None, Option("--rpm", metavar="RPM", help="Shaft speed, where the files do not say.")]
-Bearing = Annotated[str | None, Option(metavar="NAME", help="The bearing's catalogue name, such as 6205.")]
-Channels = Annotated[
-    str | None,
-    Option(metavar="LIST", help="Channels by name, part of a name or position, such as DE,FE or 0,2."),
-]
-HealthyLabel = Annotated[
-    str | None, Option(metavar="LABEL", help="The healthy class, if it is not called normal or healthy.")
-]
-Kind = Annotated[
-    str | None, Option(metavar="vibration|process", help="The kind of data.  [default: inferred]")
-]
+from quality.errors import InputError
+
+READING = {
+    "window": Annotated[int | None, Option(metavar="N", help="Samples in a window. Recordings need it.")],
+    "hop": Annotated[
+        int | None, Option(metavar="N", help="Samples between window starts.  [default: the window]")
+    ],
+    "rate": Annotated[
+        float | None, Option(metavar="HZ", help="Samples a second, where the files do not say.")
+    ],
+    "rpm": Annotated[
+        float | None, Option("--rpm", metavar="RPM", help="Shaft speed, where the files do not say.")
+    ],
+    "bearing": Annotated[
+        str | None, Option(metavar="NAME", help="The bearing's catalogue name, such as 6205.")
+    ],
+    "channels": Annotated[
+        str | None,
+        Option(metavar="LIST", help="Channels by name, part of a name or position, such as DE,FE or 0,2."),
+    ],
+    "healthy_label": Annotated[
+        str | None, Option(metavar="LABEL", help="The healthy class, if it is not called normal or healthy.")
+    ],
+    "kind": Annotated[
+        str | None, Option(metavar="vibration|process", help="The kind of data.  [default: inferred]")
+    ],
+}
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where networks train.")]
 PassRate = Annotated[
@@ -35,6 +50,28 @@ Limits = Annotated[
 ]
 
 
+def reads_recordings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `augment.load`, which it receives together as `reading`."""
+
+    @wraps(command)
+    def with_reading(**values: Any) -> None:
+        command(reading={name: values.pop(name) for name in READING}, **values)
+
+    own = [part for name, part in signature(command).parameters.items() if name != "reading"]
+    shared = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+        for name, hint in READING.items()
+    ]
+    with_reading.__signature__ = Signature(own + shared)  # type: ignore[attr-defined]
+    with_reading.__annotations__ = {part.name: part.annotation for part in own + shared}
+    return with_reading
+
+
+def given(**values: Any) -> dict[str, Any]:
+    """The options that the user set. The others keep the defaults that the library states."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def parse_limits(texts: list[str] | None) -> dict[str, tuple[float | None, float | None]]:
     limits = {}
     for text in texts or []:
@@ -42,6 +79,6 @@ def parse_limits(texts: list[str] | None) -> dict[str, tuple[float | None, float
             channel, bounds = text.rsplit("=", 1)
             low, high = (float(bound) if bound.strip() else None for bound in bounds.split(":"))
         except ValueError:
-            raise BadParameter(f"--limit {text}: write it like pressure=0:250, or 0=:9.5") from None
+            raise InputError(f"--limit {text}: write it like pressure=0:250, or 0=:9.5") from None
         limits[channel.strip()] = (low, high)
     return limits

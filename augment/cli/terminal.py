@@ -28,6 +28,10 @@ def say(text: str, *, stderr: bool = False) -> None:
     console(stderr=stderr).print(text, soft_wrap=True)
 
 
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.items()) or "none"
+
+
 def show_table(headings: dict[str, bool], rows: Iterable[Iterable[object]]) -> None:
     """`headings` says of each column whether it holds numbers."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)

@@ -52,7 +52,7 @@ class Clock:
 def _strongest_frequency(envelopes: np.ndarray) -> float:
     """The frequency, in turns a frame, whose harmonics together stand out most from the spectrum's floor."""
     size = fft.next_fast_len(OVERSAMPLING * envelopes.shape[-1], real=True)
-    power = sum(power_spectrum(window, size).sum(0) for window in envelopes)
+    power = np.sum([power_spectrum(window, size).sum(0) for window in envelopes], 0)
     contrast = np.log(nonzero(power) / nonzero(spectral_floor(power, OVERSAMPLING)))
     candidates = np.arange(MIN_TURNS * OVERSAMPLING, size / 4, 0.5)
     total, best = np.zeros(len(candidates)), np.zeros(len(candidates))

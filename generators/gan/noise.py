@@ -11,6 +11,7 @@ def recombine(coefficients: np.ndarray, count: int, rng: np.random.Generator) ->
     relations, and terms do not, so the result is none of the windows even if there is only one.
     """
     n, _, terms = coefficients.shape
+    blend: np.ndarray
     if np.iscomplexobj(coefficients):
         blend = rng.standard_normal((terms, count, 2 * n), np.float32).view(np.complex64) / np.float32(2**0.5)
     else:
@@ -21,7 +22,7 @@ def recombine(coefficients: np.ndarray, count: int, rng: np.random.Generator) ->
 
 def condensed(coefficients: np.ndarray) -> np.ndarray:
     """At most one row per channel with the same covariance, from which `recombine` draws faster."""
-    factors = np.linalg.qr(coefficients.transpose(2, 0, 1), "r").transpose(1, 2, 0)
+    factors = np.asarray(np.linalg.qr(coefficients.transpose(2, 0, 1), "r")).transpose(1, 2, 0)
     return factors * np.float32(len(factors) / len(coefficients)) ** 0.5
 
 

@@ -18,6 +18,16 @@ def as_sets(A: ArrayLike, B: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return first.astype(dtype, copy=False), second.astype(dtype, copy=False)
 
 
+def as_equal_sets(A: ArrayLike, B: ArrayLike, least: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """`as_sets`, for measures that need windows of one length, and `least` of them in each set."""
+    first, second = as_sets(A, B)
+    if first.shape[2] != second.shape[2] or min(len(first), len(second)) < least:
+        raise InputError(
+            f"each set needs {least} or more windows, all of one length, not {first.shape} and {second.shape}"
+        )
+    return first, second
+
+
 def as_unit_frames(A: ArrayLike, B: ArrayLike) -> tuple[np.ndarray, np.ndarray, float]:
     """Return both sets as float32 (n, length, channels) near unit size, and the unit.
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quality.compiled import kernel
-from quality.distances.arguments import as_sets
+from quality.distances.arguments import as_equal_sets
 from quality.errors import InputError
 
 BANDWIDTH_SAMPLE = 512
@@ -33,11 +33,7 @@ def mmd(A: ArrayLike, B: ArrayLike, *, bandwidth: float | None = None) -> float:
 
 def as_vectors(A: ArrayLike, B: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Flatten two sets of at least two windows, about a common centre so that dot products stay exact."""
-    first, second = as_sets(A, B)
-    if first.shape[2] != second.shape[2] or min(len(first), len(second)) < 2:
-        raise InputError(
-            f"each set needs two or more windows of one length, not {first.shape}, {second.shape}"
-        )
+    first, second = as_equal_sets(A, B, least=2)
     centre = first.mean(0, dtype=np.float64)
     return (first - centre).reshape(len(first), -1), (second - centre).reshape(len(second), -1)
 

@@ -54,7 +54,8 @@ def calibrate(scores: list[np.ndarray], resolution: np.ndarray, pass_rate: float
         return (own[row] - centre) / spread
 
     spreads_out = np.nan_to_num([held_out(own, row) for own in scores for row in range(len(own))])
-    reach = _reach(spreads_out, say, freedom.sum(), pass_rate)
+    evidence = freedom.sum() * say.sum() / (say @ say)  # Kish's effective number of windows
+    reach = _reach(spreads_out, say, evidence, pass_rate)
     return [Limits(centre, centre + reach * spread) for centre, spread in map(fit, scores)]
 
 

@@ -17,6 +17,8 @@ class Check(NamedTuple):
     # The least spread that the score is given, for classes whose real windows happen to agree exactly.
     resolution: float
     applies: Callable[[Reference], bool] = lambda real: True
+    # A window often fails several checks. The more specific a check, the sooner it is given as the reason.
+    specific: float = 1.0
 
 
 def _is_vibration(real: Reference) -> bool:
@@ -37,12 +39,21 @@ CHECKS = (
         resemblance.other_class,
         0.015,
         lambda real: bool(real.rivals),
+        0.4,
     ),
     Check("range", "it leaves the range of the real windows", plausibility.out_of_range, 0.05),
     Check("slew", "it jumps faster than the real windows ever do", plausibility.slew, 0.1),
-    Check("spike", "its peak is a lone sample, with no ringing", plausibility.spike, 0.1, _is_vibration),
-    Check("stuck", "a channel stays flat for longer than in real windows", plausibility.stuck, 0.015),
-    Check("clipped", "a channel sits at its extremes more than in real windows", plausibility.clipped, 0.005),
+    Check("spike", "its peak is a lone sample, with no ringing", plausibility.spike, 0.1, _is_vibration, 8),
+    Check(
+        "stuck", "a channel stays flat for longer than in real windows", plausibility.stuck, 0.015, specific=8
+    ),
+    Check(
+        "clipped",
+        "a channel sits at its extremes more than in real windows",
+        plausibility.clipped,
+        0.005,
+        specific=2,
+    ),
     Check(
         "relations",
         "its channels do not move together as the real ones do",

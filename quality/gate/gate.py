@@ -20,6 +20,7 @@ from quality.instruments import Instruments
 PASS_RATE = 0.95
 MAX_REFERENCES = 128
 SET_SAMPLE = 256
+ENOUGH_EVIDENCE = 8
 CHUNK_VALUES = 2**19
 
 
@@ -35,6 +36,9 @@ class Verdicts:
     def accepted(self) -> np.ndarray:
         return self.reason == ""
 
+    def take(self, rows: np.ndarray) -> "Verdicts":
+        return Verdicts(self.reason[rows], self.score[rows], self.scores[rows])
+
 
 @dataclass(frozen=True)
 class Standard:
@@ -45,6 +49,11 @@ class Standard:
     limits: Limits
     originals: Originals
     evidence: int  # how many real windows calibrated it
+
+    @property
+    def thin(self) -> bool:
+        """Whether its limits rest more on the other classes than on its own windows."""
+        return self.evidence < ENOUGH_EVIDENCE
 
 
 class Gate:
@@ -125,7 +134,8 @@ class Gate:
         scores = score_all(new, standard.reference, np.ones((1, len(standard.apart)), bool))
         strain = np.nan_to_num(standard.limits.strain(scores), nan=-np.inf)
         score = strain.max(1)
-        reason = np.where(score > 1, np.array([check.name for check in CHECKS])[strain.argmax(1)], "")
+        telling = np.where(strain > 1, strain * [check.specific for check in CHECKS], 0).argmax(1)
+        reason = np.where(score > 1, np.array([check.name for check in CHECKS])[telling], "")
         broken = {"not finite": ~finite} | self._broken_rules(X, new, standard.originals)
         ruled_out = np.any(list(broken.values()), 0)
         return Verdicts(

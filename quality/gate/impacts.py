@@ -45,6 +45,9 @@ class Impacts:
         line = cls(fault, expected, float(OFFSETS[np.argmax(heights)]))
         return line if np.median(line.contrast(real)) >= MIN_CONTRAST else None
 
+    def __str__(self) -> str:
+        return f"{self.fault} impacts {100 * self.offset:+.1f}% from the expected frequency"
+
     def contrast(self, windows: Sight) -> np.ndarray:
         """How far each window's line stands above the spectrum from half to twice its frequency."""
         centre = self.expected_bin * (1 + self.offset)

@@ -3,14 +3,26 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
 
-from quality.report.panels import REAL, SYNTHETIC, Pair, panels_for
+from quality.context import Context
+from quality.report.exhibits import REFUSALS, Pair, Points, Refusal
+from quality.report.panels import GUIDE, REAL, REFUSED, SYNTHETIC, panels_for, trace
 
 ROW_INCHES, WIDTH_INCHES, DOTS_PER_INCH = 2.2, 13.0, 110
+MAPPED_WINDOWS = 750
+MARKERS: dict[str, dict[str, Any]] = {
+    "real": {"marker": "o", "markersize": 7, "fillstyle": "none", "zorder": 3},
+    "accepted": {"marker": "o", "markersize": 3},
+    "refused": {"marker": "x", "markersize": 4, "alpha": 0.6},
+}
 
 
 @contextmanager
@@ -45,4 +57,49 @@ def comparison(pairs: list[Pair], *, real_name: str = "real") -> bytes:
                 axes.set_title(f"{pair.label}: {title.lower()}" if axes is row[0] else title, loc="left", y=1)
         lines = [Line2D([], [], color=colour) for colour in (REAL, SYNTHETIC)]
         figure.legend(lines, [real_name, "synthetic"], loc="upper right", ncols=2, frameon=False)
+    return png.getvalue()
+
+
+def refused_windows(refusals: list[Refusal], context: Context) -> bytes:
+    """A PNG of a few refused windows, each over a real one."""
+    png = io.BytesIO()
+    with _drawing(png, 1.9) as figure:
+        margins = {"left": 0.06, "right": 0.99, "top": 0.86, "bottom": 0.24, "wspace": 0.26}
+        grid = figure.add_gridspec(1, REFUSALS, **margins)
+        for place, refusal in enumerate(refusals):
+            axes, width = figure.add_subplot(grid[place]), 0.5 if context.kind == "vibration" else 1.2
+            trace(axes, refusal.real, context.rate, REAL, width)
+            trace(axes, refusal.window, context.rate, REFUSED, width)
+            axes.set_ylabel(refusal.quantity)
+            axes.set_title(refusal.title, loc="left", y=1)
+    return png.getvalue()
+
+
+def feature_map(groups: list[Points]) -> bytes:
+    """A PNG of the windows' features, flattened by t-SNE."""
+    groups = [
+        group._replace(features=group.features[: MAPPED_WINDOWS // len(groups) + 1]) for group in groups
+    ]
+    features = np.concatenate([group.features for group in groups])
+    features = PCA(min(30, *features.shape), random_state=0).fit_transform(features)
+    mapped = TSNE(perplexity=min(30, (len(features) - 1) / 3), max_iter=400, random_state=0).fit_transform(
+        features
+    )
+    parts = np.split(mapped, np.cumsum([len(group.features) for group in groups])[:-1])
+    labels = list(dict.fromkeys(group.label for group in groups))
+    palette = matplotlib.colormaps["tab10" if len(labels) <= 10 else "tab20"]
+    png = io.BytesIO()
+    with _drawing(png, 5.5) as figure:
+        axes = figure.add_axes((0, 0, 1, 0.94), frame_on=False, xticks=[], yticks=[])
+        for group, places in zip(groups, parts, strict=True):
+            colour = palette(labels.index(group.label) % palette.N)
+            axes.plot(*places.T, color=colour, linestyle="", **MARKERS[group.role])
+            if group.role == "real":
+                medoid = places[np.abs(places[:, None] - places).sum((1, 2)).argmin()]
+                backing = {"color": "white", "alpha": 0.6, "pad": 0.5}
+                axes.annotate(
+                    group.label, tuple(medoid), (9, 9), textcoords="offset points", bbox=backing, zorder=4
+                )
+        keys = [Line2D([], [], color=GUIDE, linestyle="", **style) for style in MARKERS.values()]
+        figure.legend(keys, MARKERS, loc="upper right", ncols=3, frameon=False)
     return png.getvalue()

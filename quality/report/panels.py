@@ -1,7 +1,6 @@
 """The plots that set one class's synthetic windows beside its real ones. Each draws on one pair of axes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,30 +8,13 @@ from matplotlib.axes import Axes
 from quality import views
 from quality.bearing import fault_named_by
 from quality.context import Context
+from quality.report.exhibits import Pair
 
 REAL, SYNTHETIC, REFUSED, GUIDE = "#1f5fa8", "#e07b1a", "#c0392b", "#777777"
 WAVEFORMS = 2
 COURSES = 8
 PLOT_POINTS = 2048
 HIGHEST_ORDER = 20
-
-
-@dataclass(frozen=True)
-class Pair:
-    """One channel of a class's (n, length) real and synthetic windows, with the speed of each."""
-
-    label: str
-    real: np.ndarray
-    synthetic: np.ndarray
-    real_rpm: np.ndarray
-    synthetic_rpm: np.ndarray
-    context: Context
-    quantity: str  # the channel's name and unit
-
-    @property
-    def sides(self) -> list[tuple[np.ndarray, np.ndarray, str]]:
-        sides = [(self.real, self.real_rpm, REAL), (self.synthetic, self.synthetic_rpm, SYNTHETIC)]
-        return [side for side in sides if len(side[0])]
 
 
 Panel = Callable[[Axes, Pair], None]
@@ -55,7 +37,7 @@ def panels_for(context: Context) -> dict[str, Panel]:
 
 
 def waveforms(axes: Axes, pair: Pair) -> None:
-    shown = [(window, colour) for X, _, colour in pair.sides for window in views.centred(X[:WAVEFORMS])]
+    shown = [(window, colour) for X, _, colour in _sides(pair) for window in views.centred(X[:WAVEFORMS])]
     step = 0.9 * max(np.ptp(window) for window, _ in shown) or 1.0
     for row, (window, colour) in enumerate(shown):
         trace(axes, window - row * step, pair.context.rate, colour)
@@ -63,7 +45,7 @@ def waveforms(axes: Axes, pair: Pair) -> None:
 
 
 def courses(axes: Axes, pair: Pair) -> None:
-    for X, _, colour in pair.sides[::-1]:
+    for X, _, colour in _sides(pair)[::-1]:
         for window in X[:COURSES]:
             trace(axes, window, pair.context.rate, colour, width=0.8)
     axes.set_ylabel(pair.quantity)
@@ -71,7 +53,7 @@ def courses(axes: Axes, pair: Pair) -> None:
 
 def bands(axes: Axes, pair: Pair) -> None:
     time = _time_axis(axes, pair.real.shape[-1], pair.context.rate)
-    for X, _, colour in pair.sides:
+    for X, _, colour in _sides(pair):
         low, middle, high = np.quantile(X, [0.1, 0.5, 0.9], axis=0)
         axes.fill_between(time, low, high, color=colour, alpha=0.2, linewidth=0)
         axes.plot(time, middle, color=colour, linewidth=1.2)
@@ -80,7 +62,7 @@ def bands(axes: Axes, pair: Pair) -> None:
 def spectra(axes: Axes, pair: Pair) -> None:
     rate = pair.context.rate
     frequencies = np.fft.rfftfreq(pair.real.shape[-1], 1 / (rate or 1))[1:]
-    for X, _, colour in pair.sides:
+    for X, _, colour in _sides(pair):
         power = views.pooled(views.power_spectrum(X.astype(float)).mean(0)[1:], PLOT_POINTS)
         level = 10 * np.log10(views.nonzero(power + views.POWER_FLOOR * power.mean()))
         axes.plot(views.pooled(frequencies, PLOT_POINTS), level, color=colour, linewidth=0.8, alpha=0.9)
@@ -90,10 +72,10 @@ def spectra(axes: Axes, pair: Pair) -> None:
 def envelope_spectra(axes: Axes, pair: Pair) -> None:
     """In orders of shaft speed where that is known, so that windows at different speeds line up."""
     length, rate = pair.real.shape[-1], pair.context.rate
-    in_orders = bool(rate) and all((rpm > 0).all() for _, rpm, _ in pair.sides)
+    in_orders = bool(rate) and all((rpm > 0).all() for _, rpm, _ in _sides(pair))
     frequencies = np.fft.rfftfreq(4 * length, 1 / (rate or 1))
     grid = np.linspace(0, HIGHEST_ORDER if in_orders else frequencies[-1] / 8, 600)
-    for X, rpm, colour in pair.sides:
+    for X, rpm, colour in _sides(pair):
         each = zip(
             views.envelope_spectrum(X, 4 * length), rpm / 60 if in_orders else np.ones(len(X)), strict=True
         )
@@ -107,11 +89,11 @@ def envelope_spectra(axes: Axes, pair: Pair) -> None:
 
 def amplitudes(axes: Axes, pair: Pair) -> None:
     # Rounding can leave a constant channel too narrow a range to cut into bins.
-    values = np.concatenate([X.ravel() for X, _, _ in pair.sides], dtype=float)
+    values = np.concatenate([X.ravel() for X, _, _ in _sides(pair)], dtype=float)
     margin = 1e-6 * np.abs(values).max() or 1.0
     bins = int(np.clip(pair.real.size**0.5, 10, 60))
     edges = np.linspace(values.min() - margin, values.max() + margin, bins + 1)
-    for X, _, colour in pair.sides:
+    for X, _, colour in _sides(pair):
         axes.stairs(100 * np.histogram(X, edges)[0] / X.size, edges, color=colour, linewidth=1.1)
     axes.set(xlabel=pair.quantity, ylabel="% of samples")
     axes.locator_params("x", nbins=4)
@@ -123,6 +105,10 @@ def amplitudes(axes: Axes, pair: Pair) -> None:
 
 def trace(axes: Axes, window: np.ndarray, rate: float | None, colour: str, width: float = 0.5) -> None:
     axes.plot(_time_axis(axes, len(window), rate), window, color=colour, linewidth=width, alpha=0.9)
+
+
+def _sides(pair: Pair) -> list[tuple[np.ndarray, np.ndarray, str]]:
+    return [(pair.real, pair.real_rpm, REAL), (pair.synthetic, pair.synthetic_rpm, SYNTHETIC)]
 
 
 def _time_axis(axes: Axes, length: int, rate: float | None) -> np.ndarray:

@@ -1,0 +1,81 @@
+"""Measures between two sets as wholes. Each window counts as one vector."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.preprocessing import KernelCenterer
+from sklearn.svm import SVC
+
+from quality.distances.mean_discrepancy import as_vectors, gaussian_kernel, median_distance, split_mmd
+from quality.errors import InputError
+from quality.views import centred, nonzero
+
+# These measures hold a kernel matrix of this many rows: 0.8 GB.
+MOST_WINDOWS = 10_000
+
+
+class PermutationTest(NamedTuple):
+    statistic: float
+    pvalue: float
+
+
+def mmd_test(A: ArrayLike, B: ArrayLike, *, permutations: int = 999, seed: int = 0) -> PermutationTest:
+    """Return `mmd(A, B)`, and how often shuffling the windows between the sets gives as much.
+
+    The p-value assumes independent windows, so it is too small for ones that overlap.
+    """
+    first, second = as_vectors(A, B)
+    in_first = np.tile(np.arange(len(first) + len(second)) < len(first), (permutations + 1, 1))
+    in_first[1:] = np.random.default_rng(seed).permuted(in_first[1:], axis=1)
+    values = split_mmd(_gram(np.concatenate([first, second])), in_first)
+    return PermutationTest(float(values[0]), float(np.mean(values >= values[0] - 1e-12)))
+
+
+def cmd(A: ArrayLike, B: ArrayLike, *, moments: int = 5) -> float:
+    """Return the central moment discrepancy (Zellinger et al. 2017). Each coordinate is scaled to span 1."""
+    first, second = as_vectors(A, B)
+    span = nonzero(np.ptp(np.concatenate([first, second]), axis=0))
+
+    def describe(X: np.ndarray) -> np.ndarray:
+        deviations = centred(X.T / span[:, None])
+        return np.array([X.mean(0) / span, *((deviations**k).mean(1) for k in range(2, moments + 1))])
+
+    return float(np.linalg.norm(describe(first) - describe(second), axis=1).sum())
+
+
+def hsic(A: ArrayLike, B: ArrayLike) -> float:
+    """Return the Hilbert-Schmidt independence criterion (Gretton et al. 2005) of windows paired by row.
+
+    It is near 0 when A[i] says nothing of B[i]. Each set has a Gaussian kernel at its median distance.
+    """
+    first, second = (as_vectors(X, X)[0] for X in (A, B))
+    if len(first) != len(second):
+        raise InputError(f"HSIC pairs windows by row, and the sets have {len(first)} and {len(second)}")
+    return float((KernelCenterer().fit_transform(_gram(first)) * _gram(second)).sum() / (len(first) - 1) ** 2)
+
+
+def frechet_distance(first: np.ndarray, second: np.ndarray) -> float:
+    """The squared Fréchet distance between Gaussians fitted to two (n, features) sets."""
+    # Factors in place of covariances stay exact with fewer windows than features.
+    a, b = (np.linalg.qr(X - X.mean(0), "r") / np.sqrt(len(X) - 1) for X in (first, second))
+    spreads = np.square(a).sum() + np.square(b).sum() - 2 * np.linalg.norm(a @ b.T, "nuc")
+    return float(np.square(first.mean(0) - second.mean(0)).sum() + max(spreads, 0))
+
+
+def separability(first: np.ndarray, second: np.ndarray, seed: int) -> float:
+    """The cross-validated area under the ROC curve of a support vector machine that tells the sets apart."""
+    both = np.concatenate([first, second])
+    side = np.arange(len(both)) < len(first)
+    folds = StratifiedKFold(min(4, len(first), len(second)), shuffle=True, random_state=seed)
+    judge = SVC(kernel="precomputed", class_weight="balanced")
+    return float(cross_val_score(judge, _gram(both), side, cv=folds, scoring="roc_auc").mean())
+
+
+def _gram(vectors: np.ndarray) -> np.ndarray:
+    if len(vectors) > MOST_WINDOWS:
+        raise InputError(
+            f"this measure takes {MOST_WINDOWS:,} windows at most, not {len(vectors):,}; draw a sample"
+        )
+    return gaussian_kernel(vectors, vectors, median_distance(vectors))

@@ -1,0 +1,31 @@
+"""Measures between two sets of windows in the gate's features, which are blind to the phase of vibration."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from quality.context import Kind, infer_kind
+from quality.distances.arguments import as_equal_sets
+from quality.distances.set_measures import frechet_distance, separability
+from quality.gate.sight import Units
+
+
+def frechet(A: ArrayLike, B: ArrayLike, *, kind: Kind | None = None) -> float:
+    """Return the squared Fréchet distance between the features of real windows A and of others, B.
+
+    It grows as sets shrink, so compare it only at equal sizes. `kind` is inferred from A by default.
+    """
+    return frechet_distance(*_features(A, B, kind))
+
+
+def classifier_score(A: ArrayLike, B: ArrayLike, *, kind: Kind | None = None, seed: int = 0) -> float:
+    """Return how well a classifier tells A from B by their features: 0.5 is chance, and 1 is always.
+
+    It is a cross-validated area under the ROC curve. Well below 0.5 suggests that B holds copies of A.
+    """
+    return separability(*_features(A, B, kind), seed)
+
+
+def _features(A: ArrayLike, B: ArrayLike, kind: Kind | None) -> tuple[np.ndarray, np.ndarray]:
+    first, second = as_equal_sets(A, B, least=2)
+    units = Units.fit([first], np.empty(0), kind or infer_kind(first, None))
+    return units.see(first, np.zeros(len(first))).features, units.see(second, np.zeros(len(second))).features

@@ -1,0 +1,145 @@
+"""What the gate found of one class's candidates, in figures and in plain words."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from quality.context import Label
+from quality.distances.mean_discrepancy import squared_distances
+from quality.distances.set_measures import frechet_distance, separability
+from quality.gate.checks import CHECKS, MEANINGS
+from quality.gate.gate import Gate, Standard, Verdicts
+from quality.gate.sets import MIN_VARIETY, judge_set
+from quality.gate.sight import Sight
+
+# Real windows themselves pass at about the pass rate, and this far below it is still like them.
+SAMPLING_MARGIN = 0.15
+LEAST_WORTH_FILTERING = 0.2
+# A cluster is missed if it gets less than this part of its share, where its share is a few windows or more.
+FAIR_SHARE_PART, FAIR_SHARE_WINDOWS = 0.1, 5
+MIN_HALF = 4
+HALVINGS = 3
+
+USE, FILTER, NARROW, REJECT = "use", "filter", "narrow", "do not use"
+
+
+class Figure(NamedTuple):
+    """One measure of the candidates, beside what real windows score against each other."""
+
+    name: str
+    synthetic: float
+    real: float
+    limit: float = np.nan
+
+    @property
+    def beyond_limit(self) -> bool:
+        return (self.synthetic - self.limit) * (self.limit - self.real) > 0
+
+
+@dataclass(frozen=True)
+class Finding:
+    label: Label
+    candidates: int
+    accepted: int
+    refused: dict[str, int]  # by reason, the commonest first
+    verdict: str
+    advice: str
+    set_refused_for: str
+    figures: list[Figure]
+    notes: list[str]
+
+    @property
+    def usable_share(self) -> float:
+        """The share that was accepted, or 0 if the set as a whole is refused."""
+        return 0.0 if self.set_refused_for else self.accepted / self.candidates
+
+
+def examine(
+    label: Label, verdicts: Verdicts, gate: Gate, sample: Sight | None, clusters: np.ndarray
+) -> Finding:
+    """`sample` is drawn from the accepted candidates, and `clusters` numbers those of the gate's references."""
+    standard, accepted = gate.standards.get(label), int(verdicts.accepted.sum())
+    refused = dict(Counter(verdicts.reason[~verdicts.accepted].tolist()).most_common())
+    figures, set_reason, missed = _window_figures(verdicts, standard) if standard else [], "", 0
+    if standard and sample:
+        real, total = standard.reference.windows, len(np.unique(clusters))
+        whole = judge_set(sample.features, real.features, standard.apart)
+        set_reason, missed = whole.reason, _missed_clusters(sample, real, clusters)
+        figures += [
+            Figure("MMD", whole.mmd, whole.real_mmd, whole.mmd_limit),
+            Figure("variety", whole.variety, 1.0, MIN_VARIETY),
+            Figure("clusters covered", total - missed, total),
+            *_against_halves(sample.features, real.features),
+        ]
+    verdict, advice = _advise(accepted / len(verdicts.reason), gate.pass_rate, refused, set_reason, missed)
+    known = [figure for figure in figures if np.isfinite(figure.synthetic)]
+    notes = _notes(standard) if standard else []
+    return Finding(
+        label, len(verdicts.reason), accepted, refused, verdict, advice.strip(), set_reason, known, notes
+    )
+
+
+def _notes(standard: Standard) -> list[str]:
+    notes = []
+    if standard.thin:
+        notes.append(f"Evidence is thin: {standard.evidence} real windows. Limits lean on the other classes.")
+    if standard.reference.impacts:
+        notes.append(f"The real windows show {standard.reference.impacts}.")
+    return notes
+
+
+def _advise(
+    share: float, pass_rate: float, refused: dict[str, int], set_reason: str, missed: int
+) -> tuple[str, str]:
+    why = next(
+        (f"A window is most often refused because {MEANINGS[reason]} ({reason})." for reason in refused), ""
+    )
+    if share < LEAST_WORTH_FILTERING:
+        return REJECT, f"{why} Mend the generator, or try another."
+    if set_reason == "collapse":
+        return REJECT, f"Windows pass one by one, but {MEANINGS[set_reason]}. Make the generator vary more."
+    filtering = (
+        f"{why} Train only on the windows that --keep writes." if share < pass_rate - SAMPLING_MARGIN else ""
+    )
+    if missed or set_reason:
+        gap = f"they miss {missed} of the real clusters" if missed else MEANINGS[set_reason]
+        return (
+            NARROW,
+            f"Windows pass one by one, but {gap}. Generate per cluster, and keep the real ones. {filtering}",
+        )
+    return (FILTER, filtering) if filtering else (USE, "They pass about as often as real windows do.")
+
+
+def _window_figures(verdicts: Verdicts, standard: Standard) -> list[Figure]:
+    judged = verdicts.scores[~np.isnan(verdicts.scores).all(1)]
+    medians = np.median(judged, 0) if len(judged) else np.full(len(CHECKS), np.nan)
+    values = zip(CHECKS, medians.tolist(), *(limit.tolist() for limit in standard.limits), strict=True)
+    return [Figure(check.name, *numbers) for check, *numbers in values]
+
+
+def _missed_clusters(new: Sight, real: Sight, clusters: np.ndarray) -> int:
+    """Each candidate counts for the cluster of the nearest real window."""
+    sizes = np.bincount(clusters)
+    reached = np.bincount(
+        clusters[squared_distances(new.features, real.features).argmin(1)], minlength=len(sizes)
+    )
+    fair = len(new) * sizes / sizes.sum()
+    return int(((fair >= FAIR_SHARE_WINDOWS) & (reached < FAIR_SHARE_PART * fair)).sum())
+
+
+def _against_halves(new: np.ndarray, real: np.ndarray) -> list[Figure]:
+    """Compare half the real windows with the other half, and with as many candidates. Size biases both measures."""
+    half, rng = min(len(real) // 2, len(new)), np.random.default_rng(0)
+    if half < MIN_HALF:
+        return []
+    values = []
+    for seed in range(HALVINGS):
+        first, second = np.split(rng.permutation(real)[: 2 * half], 2)
+        others = (rng.permutation(new)[:half], second)
+        values.append(
+            [[frechet_distance(first, o) for o in others], [separability(first, o, seed) for o in others]]
+        )
+    frechet, classifier = np.mean(values, 0).tolist()
+    return [Figure("Fréchet", *frechet), Figure("classifier", *classifier)]

@@ -1,0 +1,101 @@
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import augment
+from augment import InputError, Windows
+from tests.machines import bearings, plant, process
+
+
+def verdict_on(real, X, label="leak"):
+    return augment.quality_report(real, Windows(X, np.full(len(X), label))).classes[0]
+
+
+def test_each_verdict_is_given_for_its_cause(rng):
+    real, good = plant(20), process("leak", 60, rng)
+    shrunk = good.mean(-1, keepdims=True) + 0.2 * (good - good.mean(-1, keepdims=True))
+    assert verdict_on(real, good).verdict == "use"
+    assert verdict_on(real, np.r_[good, shrunk]).verdict == "filter"
+    assert verdict_on(real, shrunk).verdict == "do not use"
+    collapsed = verdict_on(real, good[:1] + 0.01 * (good - good.mean(0)))
+    assert (collapsed.accepted, collapsed.set_refused_for, collapsed.usable_share) == (60, "collapse", 0)
+
+
+def test_a_missed_operating_point_is_reported(rng):
+    real = Windows(np.r_[process("leak", 20, rng), process("leak", 8, rng, load=1)], ["leak"] * 28)
+    finding = verdict_on(real, process("leak", 60, rng))
+    assert finding.verdict == "narrow"
+    assert ("clusters covered", 1, 2) in [figure[:3] for figure in finding.figures]
+
+
+def test_thin_evidence_and_the_impact_offset_are_noted():
+    notes = " ".join(augment.quality_report(bearings(3), bearings(seed=1)).classes[0].notes)
+    assert "Evidence is thin: 3 real windows" in notes
+    assert re.search(r"inner impacts [+-]0\.\d% from the expected", notes)
+
+
+def test_sets_need_no_labels_and_labels_need_no_common_type():
+    real, new = plant(labels=("leak",)), plant(seed=1, labels=("leak",))
+    expected = augment.quality_report(real, new).accepted
+    for first, second in [(None, None), (real.y, None), (np.full(10, 3), np.full(10, "3"))]:
+        assert (
+            augment.quality_report(replace(real, y=first), replace(new, y=second)).accepted == expected
+        ).all()
+
+
+def test_sets_that_cannot_be_compared_are_refused():
+    with pytest.raises(InputError, match="rates are 12000 and 48000"):
+        augment.quality_report(bearings(), replace(bearings(), rate=48_000))
+    with pytest.raises(InputError, match="no window is marked as synthetic"):
+        augment.quality_report(plant())
+
+
+@pytest.mark.parametrize("machine", [bearings, plant])
+def test_the_command_writes_every_file_and_labels_stay_text(run, machine):
+    labels = np.repeat(["=1+1", "<script>alert(1)</script>", r"$\bad{$ [red]"], 10)
+    replace(machine(), y=labels).save("real.npz")
+    X = machine(seed=1).X.copy()
+    X[0, 0, 0], X[11] = np.nan, machine().X[11]
+    np.savez("new.npz", X=X, y=labels)
+    result = run("quality-report real.npz new.npz --out r.html --verdicts v.csv --json r.json --keep k.npz")
+    assert result.exit_code == 0
+    assert "[red]" in result.stdout
+
+    rows, page = pd.read_csv("v.csv"), Path("r.html").read_text("utf-8")
+    assert rows.reason[[0, 11]].tolist() == ["not finite", "copy"]
+    assert rows.label[0] == "'=1+1"
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert json.loads(Path("r.json").read_text())["accepted"] == rows.accepted.sum() > 20
+    np.testing.assert_array_equal(augment.load("k.npz").X, X[rows.accepted])
+
+
+def test_one_file_is_split_and_its_real_windows_are_kept(run):
+    X = np.r_[plant().X, plant(seed=1).X[:9], plant().X[:1]]
+    Windows(X, np.r_[plant().y, ["normal"] * 10], synthetic=np.arange(40) >= 30).save("both.npz")
+    run("quality-report both.npz --verdicts v.csv --keep k.npz")
+    assert pd.read_csv("v.csv").window.tolist() == list(range(30, 40))
+    assert np.bincount(augment.load("k.npz").synthetic).tolist() == [30, 9]
+
+
+@pytest.mark.parametrize(
+    ("option", "status"), [("", 0), ("--fail-under 0.4", 0), ("--fail-under 0.6", 3), ("--fail-under 60", 3)]
+)
+def test_only_fail_under_sets_the_exit_status(run, option, status):
+    plant().save("real.npz")
+    Windows(np.r_[plant().X, plant(seed=1).X], np.tile(plant().y, 2)).save("new.npz")
+    assert run(f"quality-report real.npz new.npz {option}").exit_code == status
+
+
+def test_a_page_is_made_when_nothing_can_be_drawn_or_kept(run):
+    plant().save("real.npz")
+    np.savez("new.npz", X=np.r_[plant().X[:1], np.full((1, 4, 40), np.nan)], y=["unheard of", "leak"])
+    result = run("quality-report real.npz new.npz --out r.html --keep k.npz")
+    assert "unknown class" in Path("r.html").read_text("utf-8")
+    assert "k.npz was not written" in result.stderr

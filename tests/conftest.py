@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from augment.cli import app
+from generators.gan import wgan
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def brief_training(monkeypatch):
+    """For tests of what surrounds the networks."""
+    monkeypatch.setattr(wgan, "PRETRAINING_STEPS", 20)
+    monkeypatch.setattr(wgan, "FINE_TUNING_STEPS", 20)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run `augment` in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False)

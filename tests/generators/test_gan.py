@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+import torch
+from scipy import stats
+
+from generators.gan import training
+from generators.gan.networks import generate, generator_inputs, new_critic
+from generators.gan.patches import Patches
+from generators.gan.screening import Screen
+from generators.gan.wgan import ClusterGAN
+from quality.context import Context
+from tests.machines import ORDERS, RPM, bearings, envelope_peak_hz, plant, process, spectral_peak_hz
+
+
+def fit(X, y, kind, rng, clusters=None, **options):
+    clusters = np.zeros(len(X), int) if clusters is None else clusters
+    return ClusterGAN.fit(X, y, Context(kind), clusters=clusters, rng=rng, **options)
+
+
+def train(real, rng, max_steps=400):
+    """Train one GAN for each (patches, frames, features) pool, on white noise. Return its output and steps."""
+    noise = rng.standard_normal((real.shape[1], 1, real.shape[2]), np.float32)
+    patches, steps = (
+        Patches(real.astype(np.float32), np.stack([generator_inputs(noise, 0 * noise)] * len(real))),
+        [],
+    )
+    start = training.new_players(patches, rng)
+    trained = training.train(
+        start, patches, max_steps=max_steps, rng=rng, device=torch.device("cpu"), on_step=steps.append
+    )
+    return generate(trained.generator, torch.from_numpy(patches.inputs)).numpy(), steps[-1]
+
+
+def test_each_cluster_learns_its_own_distribution(rng):
+    skewed = rng.exponential(size=(1024, 4, 1)) - 1
+    made, _ = train(np.stack([skewed, -skewed]), rng)
+    assert stats.skew(made[0], None) > 1
+    assert stats.skew(made[1], None) < -1
+
+
+def test_training_stops_when_there_is_nothing_to_learn(rng):
+    assert train(rng.normal(size=(1, 1024, 4, 1)), rng, max_steps=2000)[1] < 400
+
+
+def test_a_critic_without_slope_gives_no_nan(rng):
+    critic = [torch.zeros_like(tensor, requires_grad=True) for tensor in new_critic(16, rng)]
+    real, fake, guides = torch.randn(3, 1, 5, 4, 2)
+    training.critic_loss(critic, real, fake, guides, torch.ones(1, 5), torch.rand(1, 5, 1, 1)).backward()
+    assert all(tensor.grad.isfinite().all() for tensor in critic)
+
+
+def test_the_penalty_takes_its_norm_over_channels_and_time():
+    linear = [torch.ones(1, 16, 1), torch.zeros(1, 1, 1)]
+    same = torch.zeros(1, 5, 4, 2)
+    loss = training.critic_loss(linear, same, same, same, torch.ones(1, 5), torch.rand(1, 5, 1, 1))
+    assert loss.item() == pytest.approx(training.PENALTY_WEIGHT * (8**0.5 - 1) ** 2)
+
+
+def test_the_screen_hides_wild_samples_but_never_all(rng):
+    real, fake = torch.from_numpy(rng.standard_normal((2, 1, 64, 8, 2), np.float32))
+    fake[:, :5] += 30
+    seen = Screen(real)(fake, real)[0]
+    assert not seen[:5].any()
+    assert seen[5:].float().mean() > 0.9
+    assert Screen(real)(fake + 99, real).sum() == 32
+
+
+def test_vibration_keeps_its_rhythm_resonance_and_sharpness(rng):
+    data = bearings(labels=("inner", "outer"))
+    gan = fit(data.X, data.y, "vibration", rng)
+    for label in ("inner", "outer"):
+        real, made = data.X[data.y == label], gan.sample({label: 40}, rng).X
+        assert envelope_peak_hz(made) == pytest.approx(ORDERS[label] * RPM / 60, rel=0.01)
+        assert spectral_peak_hz(made) == pytest.approx(spectral_peak_hz(real), rel=0.01)
+        assert stats.kurtosis(made, None) == pytest.approx(stats.kurtosis(real, None), rel=0.15)
+        assert np.abs(np.corrcoef(np.r_[real, made][:, 0]) - np.eye(50)).max() < 0.8
+
+
+@pytest.mark.usefixtures("brief_training")
+class TestAroundTheNetworks:
+    def test_process_windows_keep_level_trend_and_relations(self, rng):
+        data = plant()
+        real, made = data.X[data.y == "hot"], fit(data.X, data.y, "process", rng).sample({"hot": 100}, rng).X
+        assert made[:, 0].mean() == pytest.approx(real[:, 0].mean(), abs=0.3)
+        assert (made[:, 2, -5:] - made[:, 2, :5]).mean() == pytest.approx(1.8, abs=0.3)
+        assert np.corrcoef(made[:, 0].ravel(), made[:, 1].ravel())[0, 1] > 0.98
+
+    def test_clusters_are_not_blended(self, rng):
+        X = np.r_[process("leak", 8, rng), process("leak", 4, rng, load=2)]
+        made = fit(X, np.zeros(12, int), "process", rng, np.repeat([0, 1], [8, 4])).sample({0: 30}, rng)
+        assert np.bincount(made.cluster).tolist() == [20, 10]
+        np.testing.assert_allclose(made.X[:, 0].mean(-1), 194 + 60 * made.cluster, atol=3)
+
+    @pytest.mark.parametrize(
+        ("kind", "length"), [("vibration", 64), ("vibration", 1009), ("process", 4), ("process", 333)]
+    )
+    @pytest.mark.parametrize("count", [1, 5])
+    def test_any_length_and_a_dead_channel(self, rng, kind, length, count):
+        X = rng.normal(size=(count, 3, length)).astype(np.float32)
+        X[:, 1] = 2.5
+        made = fit(X, np.zeros(count, int), kind, rng).sample({0: 3}, rng).X
+        assert made.shape == (3, 3, length)
+        assert np.isfinite(made).all()
+        assert (made[:, 1] == 2.5).all()
+
+    @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+    def test_a_generator_trained_on_cuda_samples_on_the_cpu(self, rng):
+        data = bearings(labels=("inner",))
+        made = fit(data.X, data.y, "vibration", rng, device="cuda").sample({"inner": 20}, rng).X
+        assert envelope_peak_hz(made) == pytest.approx(ORDERS["inner"] * RPM / 60, rel=0.01)
