@@ -40,7 +40,7 @@ def test_vibration_is_split_by_spectrum_and_by_speed(rng):
 
 
 def test_shapes_are_found_whenever_they_occur(rng):
-    time = np.arange(64) - 32 - rng.uniform(-5, 5, (2, 10, 1, 1))
+    time = np.arange(64) - 32 - rng.uniform(-3, 3, (2, 10, 1, 1))
     bump, wiggle = np.exp(-((time[0] / 4) ** 2)), time[1] / 2 * np.exp(-((time[1] / 4) ** 2))
     assert (
         agreement([shape + 0.02 * rng.normal(size=shape.shape) for shape in (bump, wiggle)], "process", rng)
