@@ -12,10 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from augment import metrics as metrics
+    from augment import transforms as transforms
+    from augment.dataset import AugmentedDataset as AugmentedDataset
     from augment.loading import load as load
     from augment.pipeline import ShortfallError as ShortfallError
     from augment.pipeline import generate as generate
     from augment.report import QualityReport as QualityReport
+    from augment.sampler import FaultOversampler as FaultOversampler
     from augment.vetting import quality_report as quality_report
     from augment.windows import Windows as Windows
     from quality.errors import InputError as InputError
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "AugmentedDataset": "augment.dataset",
+    "FaultOversampler": "augment.sampler",
     "InputError": "quality.errors",
     "QualityReport": "augment.report",
     "ShortfallError": "augment.pipeline",
@@ -31,7 +36,7 @@ _HOMES = {
     "load": "augment.loading",
     "quality_report": "augment.vetting",
 }
-__all__ = [*_HOMES, "metrics"]
+__all__ = [*_HOMES, "metrics", "transforms"]
 
 
 def __getattr__(name: str) -> Any:

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from augment import storage
-from augment.files import PathLike, reading, replacing
-from augment.windows import PER_SET, PER_WINDOW, Windows
+from augment.files import PathLike, reading, replacing, require_known_version
+from augment.windows import PER_SET, PER_WINDOW, TABLES, Windows
 from quality.errors import InputError
 
 FORMAT_VERSION = 1
-META_PREFIX = "meta_"
 # The fixed part of a zip member's header ends with the lengths of its name and of its extra field.
 MEMBER_HEADER = struct.Struct("<26xHH")
 
@@ -24,7 +23,7 @@ log = logging.getLogger("augment")
 
 def write_archive(data: Windows, path: PathLike) -> None:
     parts = {name: getattr(data, name) for name in ("X", *PER_WINDOW, *PER_SET)}
-    parts |= {META_PREFIX + name: values for name, values in data.meta.items()}
+    parts |= {prefix + k: v for table, prefix in TABLES.items() for k, v in getattr(data, table).items()}
     parts |= {"format_version": FORMAT_VERSION, "settings": json.dumps(dict(data.settings))}
     with replacing(path) as file:
         np.savez(file, **{name: value for name, value in parts.items() if value is not None})
@@ -38,8 +37,8 @@ def read_archive(path: PathLike, kind_of_set: type[Windows] = Windows) -> Window
             raise InputError(
                 f"holds {', '.join(names) or 'nothing'}, but no X; save the windows under that key"
             )
-        if "format_version" in names and (version := _read(archive, "format_version")) > FORMAT_VERSION:
-            raise InputError(f"has format version {version}, which is newer than this release; upgrade it")
+        if "format_version" in names:
+            require_known_version(int(_read(archive, "format_version")), FORMAT_VERSION)
         X = _map_samples(archive, Path(path))
         stored = {name: _read(archive, name) for name in names if name not in ("X", "format_version")}
         parts: dict[str, Any] = {name: stored.pop(name) for name in (*PER_WINDOW, *PER_SET) if name in stored}
@@ -47,8 +46,12 @@ def read_archive(path: PathLike, kind_of_set: type[Windows] = Windows) -> Window
         meta = {name: values for name, values in stored.items() if values.shape == X.shape[:1]}
         if unused := stored.keys() - meta.keys():
             log.warning(f"{path}: left out {', '.join(sorted(unused))}, which is not one value per window")
-        meta = {name.removeprefix(META_PREFIX): values for name, values in meta.items()}
-        return kind_of_set(X, meta=meta, settings=settings, **parts)
+        recorded = [
+            name for name in meta if name.startswith(TABLES["changes"]) and meta[name].dtype.kind == "f"
+        ]
+        changes = {name.removeprefix(TABLES["changes"]): meta.pop(name) for name in recorded}
+        meta = {name.removeprefix(TABLES["meta"]): values for name, values in meta.items()}
+        return kind_of_set(X, meta=meta, changes=changes, settings=settings, **parts)
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:

@@ -2,7 +2,9 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,17 +22,11 @@ KIND_SAMPLE = 128
 log = logging.getLogger("augment")
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """`windows` are in random order within each class, and state their kind, geometry and healthy label."""
+def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.random.Generator) -> Windows:
+    """Draw at most `per_class` windows of each class, and fewer if they would pass `values` samples in all.
 
-    windows: Windows
-    rows: np.ndarray  # where each is in the whole set
-    stopped: np.ndarray  # a mask over the whole set
-
-
-def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.random.Generator) -> Evidence:
-    """Draw at most `per_class` windows of each class, and fewer if they would pass `values` samples in all."""
+    They come in random order within each class, and state their kind, geometry and healthy label.
+    """
     y, stopped = labels_of(data), stopped_windows(data)
     usable = ~data.is_synthetic & ~stopped
     if not usable.any():
@@ -50,13 +46,16 @@ def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.rando
         log.warning(
             f"Bearing {data.bearing} is not one of {', '.join(CATALOGUE)}, so fault frequencies are not used."
         )
-    return Evidence(replace(windows, kind=kind, geometry=geometry, healthy=_healthy(data)), rows, stopped)
+    if stopped.any():
+        log.warning(f"{stopped.sum()} windows are from a stopped machine. Nothing learns from them.")
+    return replace(windows, kind=kind, geometry=geometry, healthy=_healthy(data), settings={})
 
 
-def context_of(windows: Windows) -> Context:
-    """The context of windows that `gather_evidence` chose."""
+def context_of(windows: Windows, conditions: Iterable[str] = ()) -> Context:
+    """The context of windows that `gather_evidence` chose, with the named columns as numbers."""
     assert windows.kind
-    return Context(windows.kind, windows.rate, windows.rpm, windows.geometry, windows.healthy)
+    numbers = {name: _numbers(windows, name) for name in conditions}
+    return Context(windows.kind, windows.rate, windows.rpm, windows.geometry, windows.healthy, numbers)
 
 
 def require_windows(data: object) -> None:
@@ -93,6 +92,17 @@ def _distinct(X: np.ndarray, rows: np.ndarray, most: int) -> np.ndarray:
         if len(found) == most:
             break
     return np.array(list(found.values()))
+
+
+def _numbers(windows: Windows, name: str) -> np.ndarray:
+    if name not in windows.meta:
+        raise InputError(
+            f"there is no column '{name}' to condition on; this set has {', '.join(windows.meta) or 'none'}"
+        )
+    with suppress(ValueError):
+        if np.isfinite(numbers := windows.meta[name].astype(float)).all():
+            return numbers
+    raise InputError(f"to condition on '{name}', every window needs a plain number in that column")
 
 
 def _healthy(data: Windows) -> Label | None:

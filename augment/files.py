@@ -48,6 +48,11 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def require_known_version(found: int, newest: int) -> None:
+    if found > newest:
+        raise InputError(f"has format version {found}, which is newer than this release; upgrade it")
+
+
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None] = ()) -> None:
     """Refuse, before any work, outputs that cannot be written or that would replace an input or each other."""
     taken = {Path(path).resolve() for path in inputs if path}

@@ -7,9 +7,9 @@ import numpy as np
 
 from augment.evidence import context_of, labels_of
 from augment.windows import Windows
-from generators.base import Generator
+from generators.base import Generator, Weights
 from generators.clustering import find_clusters
-from generators.methods import method_named
+from generators.methods import Options, new_generator
 from quality.gate import Gate
 from quality.progress import Progress, silent
 
@@ -17,36 +17,40 @@ log = logging.getLogger("augment")
 
 
 @dataclass(frozen=True)
-class FittedGenerator:
-    """A generator, with the real windows that it learned from and the gate that compares with them."""
+class Design:
+    """All the choices that, with the real windows, determine a generator and its gate."""
 
-    method: str
-    generator: Generator
+    options: Options
+    conditions: list[str]
+    pass_rate: float | None  # None switches the gate off
+    limits: list[list[float]]
+    seed: int
+
+
+@dataclass(frozen=True)
+class FittedGenerator:
+    design: Design
     real: Windows
-    gate: Gate
+    generator: Generator
+    gate: Gate | None
 
 
 def fit_generator(
-    real: Windows,
-    gate: Gate,
-    method: str,
-    *,
-    cluster: bool,
-    device: str,
-    rng: np.random.Generator,
-    progress: Progress,
+    real: Windows, design: Design, weights: Weights | None = None, progress: Progress = silent
 ) -> FittedGenerator:
-    clusters = cluster_classes(real, rng, progress) if cluster else np.zeros(len(real), int)
-    generator = method_named(method).fit(
+    """`real` has its clusters. `weights` stand in for training."""
+    context = context_of(real, design.conditions)
+    gate = None if design.pass_rate is None else fit_gate(real, design.pass_rate, np.array(design.limits))
+    generator = new_generator(design.options).fit(
         real.X,
         labels_of(real),
-        context_of(real),
-        clusters=clusters,
-        rng=rng,
-        device=device,
+        context,
+        clusters=real.cluster,
+        seed=design.seed,
+        weights=weights,
         progress=progress,
     )
-    return FittedGenerator(method, generator, replace(real, cluster=clusters), gate)
+    return FittedGenerator(design, real, generator, gate)
 
 
 def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate:
@@ -59,12 +63,10 @@ def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate
     return gate
 
 
-def cluster_classes(real: Windows, rng: np.random.Generator, progress: Progress = silent) -> np.ndarray:
-    """Each window's cluster within its class."""
+def clustered(real: Windows, rng: np.random.Generator) -> Windows:
+    """The windows, each with its cluster within its class."""
     y, clusters = labels_of(real), np.zeros(len(real), int)
-    classes = np.unique(y)
-    for done, label in enumerate(classes, 1):
+    for label in np.unique(y):
         own = y == label
         clusters[own] = find_clusters(real.X[own], context_of(real).kind, real.speeds[own], rng)
-        progress("Clustering", done, len(classes))
-    return clusters
+    return replace(real, cluster=clusters)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from augment.windows import Windows
-from generators.base import NO_PARENT
+from generators.samples import NO_PARENT
 from quality.errors import InputError
 
 

@@ -16,17 +16,21 @@ BATCH_VALUES = 2**21
 
 def allocate(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """An empty array. A large one lives in a temporary file that goes when the array does."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size <= IN_MEMORY_BYTES:
+    if require_room(shape, dtype) <= IN_MEMORY_BYTES:
         return np.empty(shape, dtype)
-    free = shutil.disk_usage(tempfile.gettempdir()).free
-    if size > free:
+    with tempfile.TemporaryFile() as file:
+        return np.memmap(file, dtype, "w+", shape=shape)
+
+
+def require_room(shape: tuple[int, ...], dtype: DTypeLike) -> int:
+    """Return an array's bytes, or refuse it if the temporary folder could not hold them."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size > IN_MEMORY_BYTES and size > (free := shutil.disk_usage(tempfile.gettempdir()).free):
         raise InputError(
             f"{shape[0]:,} windows need {size / 1e9:,.1f} GB, and {tempfile.gettempdir()} has "
             f"{free / 1e9:,.1f} GB free; ask for fewer, or point TMPDIR at a larger disk"
         )
-    with tempfile.TemporaryFile() as file:
-        return np.memmap(file, dtype, "w+", shape=shape)
+    return size
 
 
 def batches(X: np.ndarray, count: int | None = None) -> Iterator[slice]:

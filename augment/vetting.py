@@ -7,11 +7,14 @@ import numpy as np
 from augment.evidence import context_of, gather_evidence, labels_of, require_windows
 from augment.fitting import fit_gate
 from augment.limits import Limits, limit_table
+from augment.merging import find_rows
 from augment.report import QualityReport
 from augment.storage import copy_rows
 from augment.windows import Windows
 from generators.clustering import SPEED_TOLERANCE, find_clusters
+from generators.samples import NO_PARENT
 from quality.errors import InputError
+from quality.gate.changes import Declared
 from quality.gate.gate import MAX_REFERENCES, PASS_RATE
 from quality.report.sections import Inquiry, Side
 
@@ -41,10 +44,17 @@ def quality_report(
     rows = np.flatnonzero(given.is_synthetic | ~given.is_synthetic.any())
     real, y = _with_common_labels(real, given)
     real, rpm, notes = _with_common_speeds(real, given)
-    known = gather_evidence(real, per_class=len(real), values=COPY_CHECK_VALUES, rng=rng).windows
+    known = gather_evidence(real, per_class=len(real), values=COPY_CHECK_VALUES, rng=rng)
     gate, context = fit_gate(known, pass_rate, limit_table(limits, real)), context_of(known)
     y, candidates = y[rows], Side(given.X if len(rows) == len(given) else copy_rows(given.X, rows), rpm[rows])
-    inquiry = Inquiry(gate, context, _quantities(real), candidates, gate.vet(candidates.X, y, candidates.rpm))
+    declared = _declared(given, known).take(rows)
+    verdicts = gate.vet(candidates.X, y, candidates.rpm, declared)
+    inquiry = Inquiry(gate, context, _quantities(real), candidates, verdicts, declared.has())
+    if changed := declared.has().sum():
+        notes.append(
+            f"{changed:,} candidates declare changes to a real window ({', '.join(given.changes)}). They are "
+            "judged after allowing for those, and are left out of the verdicts on sets."
+        )
 
     sections = []
     for label in np.unique(y).tolist():
@@ -59,7 +69,7 @@ def quality_report(
         "Samples in a window": str(real.X.shape[2]),
         "Pass rate for real windows": f"{100 * pass_rate:g}%",
     }
-    return QualityReport(given, rows, y, inquiry.verdicts, sections, facts, notes)
+    return QualityReport(given, rows, y, verdicts, sections, facts, notes)
 
 
 def _candidates(real: Windows, synthetic: Windows | None) -> Windows:
@@ -96,6 +106,15 @@ def _with_common_speeds(real: Windows, given: Windows) -> tuple[Windows, np.ndar
             ["The candidates have no rpm, so speed is not allowed for."],
         )
     return real, given.speeds, []
+
+
+def _declared(given: Windows, known: Windows) -> Declared:
+    """The changes that the candidates record, with their parents as rows of the gate's windows."""
+    if given.parents is None or not given.changes:
+        return Declared.nothing(len(given))
+    rows, places = find_rows(known, given), np.full(len(given) + 1, NO_PARENT)
+    places[rows[rows != NO_PARENT]] = np.flatnonzero(rows != NO_PARENT)
+    return Declared(places[given.parents[:, :2]], given.changes)
 
 
 def _quantities(data: Windows) -> list[str]:

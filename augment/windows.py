@@ -11,13 +11,14 @@ import numpy as np
 from augment import validation
 from augment.files import PathLike
 from augment.storage import copy_rows, frozen
-from generators.base import NO_PARENT
+from generators.samples import NO_PARENT
 from quality.bearing import Geometry
 from quality.context import Kind, Label
 from quality.errors import InputError
 
 PER_WINDOW = ("y", "group", "recording", "start", "rpm", "synthetic", "method", "cluster", "parents")
 PER_SET = ("channels", "units", "rate", "bearing", "geometry", "healthy", "kind")
+TABLES = {"meta": "meta_", "changes": "change_"}  # Named columns, and the start of their keys in a file.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +49,7 @@ class Windows:
     method: np.ndarray | None = None
     cluster: np.ndarray | None = None
     parents: np.ndarray | None = None
+    changes: Mapping[str, np.ndarray] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -60,7 +62,8 @@ class Windows:
             "rpm": lambda values: validation.speeds(values, n),
             "synthetic": lambda values: frozen(validation.column("synthetic", values, n).astype(bool)),
             "parents": lambda values: _parents(values, n),
-            "meta": lambda meta: MappingProxyType({k: validation.column(k, v, n) for k, v in meta.items()}),
+            "meta": lambda table: _columns(table, n),
+            "changes": lambda table: _columns({name: np.asarray(v, float) for name, v in table.items()}, n),
             "channels": lambda names: validation.column("channels", names, channels, "channel"),
             "units": lambda names: validation.column("units", names, channels, "channel"),
             "rate": validation.sampling_rate,
@@ -89,7 +92,9 @@ class Windows:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts: dict[str, Any] = vars(self) | {"meta": dict(self.meta), "settings": dict(self.settings)}
+        parts: dict[str, Any] = vars(self) | {
+            name: dict(getattr(self, name)) for name in (*TABLES, "settings")
+        }
         return partial(type(self), **parts), ()
 
     def __getitem__(self, index: Any) -> Self:
@@ -100,8 +105,8 @@ class Windows:
             moved = np.full(len(self) + 1, NO_PARENT)  # The extra entry is the one that NO_PARENT indexes.
             moved[rows] = np.arange(len(rows))
             parts["parents"] = moved[parts["parents"]]
-        meta = {name: values[rows] for name, values in self.meta.items()}
-        return replace(self, X=frozen(copy_rows(self.X, rows)), meta=meta, **parts)
+        parts |= {table: {k: v[rows] for k, v in getattr(self, table).items()} for table in TABLES}
+        return replace(self, X=frozen(copy_rows(self.X, rows)), **parts)
 
     @property
     def is_synthetic(self) -> np.ndarray:
@@ -157,6 +162,10 @@ class Candidates(Windows):
     @staticmethod
     def _check_samples(X: np.ndarray) -> None:
         pass
+
+
+def _columns(table: Mapping[str, Any], count: int) -> Mapping[str, np.ndarray]:
+    return MappingProxyType({name: validation.column(name, values, count) for name, values in table.items()})
 
 
 def _kind(value: Any) -> str:

@@ -1,78 +1,118 @@
-"""What every generator takes and returns."""
+"""What every generator shares. A subclass writes `draw`, and `prepare` or `learn` if it needs them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
-from quality.context import Context, Label
+from generators.methods import Options
+from generators.samples import Columns, Samples, join
+from generators.transforms.base import Step
+from generators.transforms.vibration import SpeedChange
+from quality.context import MIN_VIBRATION_LENGTH, Context, Label
+from quality.errors import InputError
+from quality.instruments import Instruments
 from quality.progress import Progress, silent
 
-NO_PARENT = -1
-
-
-@dataclass(frozen=True)
-class Samples:
-    """New windows, each with its label, speed, cluster and parents."""
-
-    X: np.ndarray
-    y: np.ndarray
-    rpm: np.ndarray
-    cluster: np.ndarray
-    parents: np.ndarray  # (n, k) rows of the fitted windows, the closest kin first, padded with NO_PARENT
-
-    def take(self, rows: np.ndarray) -> "Samples":
-        return Samples(self.X[rows], self.y[rows], self.rpm[rows], self.cluster[rows], self.parents[rows])
+Conditions = Mapping[str, tuple[float, float]]  # The range to cover of `rpm`, or of another number.
+Weights = dict[str, np.ndarray]
 
 
 class Generator(ABC):
-    """Makes new windows of each class. Subclasses are dataclasses, so that their fields can be saved."""
+    """Makes new windows of each class. Only `weights` are saved; the rest is measured again from the seed."""
 
-    @classmethod
-    @abstractmethod
+    def __init__(self, options: Options | None = None) -> None:
+        self.options = options or Options()
+
     def fit(
-        cls,
+        self,
         X: np.ndarray,
         y: np.ndarray,
         context: Context,
         *,
-        clusters: np.ndarray,
-        rng: np.random.Generator,
-        device: str = "cpu",
+        clusters: np.ndarray | None = None,
+        seed: int = 0,
+        weights: Weights | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Learn from the windows of all classes. `clusters` numbers the clusters within each class."""
+        """Learn from all classes. `clusters` are numbered within each, and `weights` stand in for training."""
+        if context.kind == "vibration" and X.shape[-1] < MIN_VIBRATION_LENGTH:
+            raise InputError(
+                f"vibration needs windows of {MIN_VIBRATION_LENGTH} samples or more, and these have "
+                f"{X.shape[-1]}; use a longer --window, or --kind process"
+            )
+        self.X, self.y, self.context = X.astype(np.result_type(X, np.float32), copy=False), y, context
+        self.rpm, self.clusters = (
+            context.speeds(len(X)),
+            np.zeros(len(X), int) if clusters is None else clusters,
+        )
+        self.instruments = Instruments.fit(X)
+        measuring, learning = np.random.default_rng(seed).spawn(2)
+        self.prepare(measuring)
+        self.weights = self.learn(learning, progress) if weights is None else weights
+        return self
+
+    def sample(
+        self, counts: Mapping[Label, int], rng: np.random.Generator, conditions: Conditions | None = None
+    ) -> Samples:
+        """Make exactly the number of windows asked for of each class, each class in random order."""
+        conditions, parts = conditions or {}, []
+        for label, count in filter(lambda item: item[1], counts.items()):
+            made = self.draw(label, count, rng, conditions)
+            if "rpm" in conditions and self.context.kind == "vibration" and "speed_ratio" not in made.changes:
+                made = self.transform(made, speed_change(made.rpm, conditions["rpm"], rng), rng)
+            parts.append(replace(made, X=self.as_recorded(made.X)))
+        return join(parts)
+
+    def prepare(self, rng: np.random.Generator) -> None:  # noqa: B027 (optional)
+        """Measure what drawing needs."""
+
+    def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
+        """Train networks, if there are any."""
+        return {}
 
     @abstractmethod
-    def draw(self, label: Label, count: int, rng: np.random.Generator) -> Samples:
-        """Make exactly `count` windows of one class, in random order."""
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        """Make `count` windows of one class. Speed may be left to `sample`."""
 
-    def sample(self, counts: Mapping[Label, int], rng: np.random.Generator) -> Samples:
-        """Make exactly the number of windows asked for of each class."""
-        return join([self.draw(label, count, rng) for label, count in counts.items() if count])
+    def as_recorded(self, X: np.ndarray) -> np.ndarray:
+        return self.instruments.report(X)
+
+    def children(self, X: np.ndarray, parents: np.ndarray, changes: Columns | None = None) -> Samples:
+        """Windows that take their label, speed and cluster from the first of their parents."""
+        kin = parents[:, 0]
+        return Samples(X, self.y[kin], self.rpm[kin], self.clusters[kin], parents, changes or {})
+
+    def transform(self, made: Samples, step: Step, rng: np.random.Generator) -> Samples:
+        """Apply a transform, and record its parameters and the healthy window that it used, if any."""
+        X, changes = step.change(made.X, rng)
+        parents = made.parents
+        if "donor" in changes:
+            donors = np.nan_to_num(changes.pop("donor"), nan=-1).astype(int)
+            parents = np.c_[parents, np.append(np.flatnonzero(self.y == self.context.healthy), -1)[donors]]
+        rpm = made.rpm * changes.get("speed_ratio", 1)
+        return replace(made, X=X, rpm=rpm, parents=parents, changes={**made.changes, **changes})
+
+    def groups(self) -> dict[tuple[Label, int], np.ndarray]:
+        """The rows of each cluster of each class."""
+        keys = sorted(set(zip(self.y.tolist(), self.clusters.tolist(), strict=True)))
+        return {key: np.flatnonzero((self.y == key[0]) & (self.clusters == key[1])) for key in keys}
+
+    def shares(self, label: Label, count: int, rng: np.random.Generator) -> dict[tuple[Label, int], int]:
+        """Split a count over a class's clusters by their size. The parts sum exactly, and none is 0."""
+        numbers, sizes = np.unique(self.clusters[self.y == label], return_counts=True)
+        edges = (count * np.cumsum(sizes) + rng.integers(sizes.sum())) // sizes.sum()
+        parts = zip(numbers.tolist(), np.diff(edges, prepend=0).tolist(), strict=True)
+        return {(label, number): n for number, n in parts if n}
 
 
-def join(parts: list[Samples]) -> Samples:
-    return Samples(
-        np.concatenate([part.X for part in parts]),
-        np.concatenate([part.y for part in parts]),
-        np.concatenate([part.rpm for part in parts]),
-        np.concatenate([part.cluster for part in parts]),
-        stack_parents([part.parents for part in parts]),
-    )
+def spread_over(bounds: tuple[float, float], own: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Values that cover a range evenly, in the order of the `own` values, so that each changes little."""
+    ranks = np.lexsort([rng.random(len(own)), own]).argsort()
+    return bounds[0] + (bounds[1] - bounds[0]) * (ranks + rng.random(len(own))) / len(own)
 
 
-def stack_parents(tables: list[np.ndarray]) -> np.ndarray:
-    """Join tables of parents that differ in width."""
-    width = max(table.shape[1] for table in tables)
-    return np.concatenate(
-        [np.pad(table, ((0, 0), (0, width - table.shape[1])), constant_values=NO_PARENT) for table in tables]
-    )
-
-
-def apportion(count: int, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Split `count` in proportion to `sizes`. The parts sum exactly, and chance decides the rounding."""
-    edges = (count * np.cumsum(sizes) + rng.integers(sizes.sum())) // sizes.sum()
-    return np.diff(edges, prepend=0)
+def speed_change(rpm: np.ndarray, bounds: tuple[float, float], rng: np.random.Generator) -> SpeedChange:
+    return SpeedChange(ratios=spread_over(bounds, rpm, rng) / rpm)

@@ -1,5 +1,6 @@
 """The table of methods, by the names that the CLI, the API and saved files use. Each loads on first use."""
 
+from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -8,12 +9,61 @@ from quality.errors import InputError
 if TYPE_CHECKING:
     from generators.base import Generator
 
-METHODS = {"wgan-gp": ("generators.gan.wgan", "ClusterGAN")}
-CLUSTER_METHOD = "wgan-gp"
+DEFAULT_METHOD, CLUSTER_METHOD = "default", "wgan-gp"
+TRANSFORM_METHODS = (
+    "noise",
+    "coloured-noise",
+    "time-warp",
+    "window-warp",
+    "magnitude-warp",
+    "stretch",
+    "scaling",
+    "shift",
+    "tick-editing",
+    "drift",
+    "speed",
+    "path",
+    "background",
+    "severity",
+    "operating-point",
+)
+METHODS = {
+    DEFAULT_METHOD: "recipes.DefaultRecipe",
+    CLUSTER_METHOD: "gan.wgan.ClusterGAN",
+    "cgan": "gan.cgan.ConditionalGAN",
+    "waveform-wgan-gp": "gan.waveform.WaveformGAN",
+    "surrogate": "surrogates.Surrogates",
+    "smote": "oversampling.Smote",
+    "borderline-smote": "oversampling.BorderlineSmote",
+    "adasyn": "oversampling.Adasyn",
+    "smote-noise": "oversampling.SmoteWithNoise",
+    "dba": "oversampling.BarycentreAveraging",
+} | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
+LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 
 
-def method_named(name: str) -> "type[Generator]":
-    if name not in METHODS:
-        raise InputError(f"there is no method '{name}'; choose from {', '.join(METHODS)}")
-    module, generator = METHODS[name]
-    return getattr(import_module(module), generator)
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A method and its switches. See `augment.generate`."""
+
+    method: str = DEFAULT_METHOD
+    align: bool = True
+    pretrain: bool = True
+    screen: bool = True
+    loss: str = LOSSES[0]
+    steps: int | None = None
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        for name, choices in (("method", METHODS), ("loss", LOSSES), ("device", ("auto", "cpu", "cuda"))):
+            if getattr(self, name) not in choices:
+                raise InputError(
+                    f"there is no {name} '{getattr(self, name)}'; choose from {', '.join(choices)}"
+                )
+        if self.loss != LOSSES[0] and self.method != "cgan":
+            raise InputError(f"the loss is a choice only for --method cgan, not for {self.method}")
+
+
+def new_generator(options: Options) -> "Generator":
+    module, _, name = METHODS[options.method].rpartition(".")
+    return getattr(import_module(f"generators.{module}"), name)(options)

@@ -1,6 +1,7 @@
 """What is known about a set of windows beyond its samples, and which kind of data it is."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -26,6 +27,9 @@ class Context:
     rpm: np.ndarray | None = None
     geometry: Geometry | None = None
     healthy: Label | None = None
+    numbers: Mapping[str, np.ndarray] = field(
+        default_factory=dict
+    )  # other conditions of each window, such as load
 
     def speeds(self, count: int) -> np.ndarray:
         """The speed of each of `count` windows, whether or not any is known."""

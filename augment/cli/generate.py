@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import augment
 from augment.cli import options
-from generators.methods import METHODS
+from generators.methods import LOSSES, METHODS
 
 if TYPE_CHECKING:
     from augment.windows import Windows
@@ -24,9 +24,8 @@ def generate(
         bool, Option("--cluster", help="Fit one generator per cluster of each class.")
     ] = False,
     method: Annotated[str | None, Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.")] = None,
-    per_class: Annotated[
-        int | None, Option(metavar="N", help="Top every class up to N.  [default: the largest, at most 2000]")
-    ] = None,
+    per_class: options.PerClass = None,
+    rpm_range: options.RpmRange = None,
     pass_rate: options.PassRate = None,
     limits: options.Limits = None,
     seed: options.Seed = 0,
@@ -36,6 +35,18 @@ def generate(
     ] = None,
     from_generator: Annotated[
         Path | None, Option("--from", metavar="G", help="Sample from a kept one.")
+    ] = None,
+    gate: Annotated[bool, Option(help="Vet the windows.")] = True,
+    align: Annotated[bool, Option(help="Align the phase of vibration before SMOTE blends it.")] = True,
+    pretrain: Annotated[bool, Option(help="Pre-train the WGAN-GP on all windows.")] = True,
+    screen: Annotated[bool, Option(help="Screen samples by TRH before the critic.")] = True,
+    steps: Annotated[int | None, Option(metavar="N", help="The most training steps in each phase.")] = None,
+    loss: Annotated[str, Option(metavar="NAME", help=f"For cgan: {', '.join(LOSSES)}.")] = LOSSES[0],
+    conditions: Annotated[
+        list[str] | None,
+        Option(
+            "--condition", metavar="COLUMN[=LO:HI]", help="For cgan: a numeric column, and a range to cover."
+        ),
     ] = None,
     reading: dict[str, Any],
 ) -> None:
@@ -56,6 +67,7 @@ def generate(
             raise augment.InputError(f"{out}: the output is a window set, so end its name with .npz")
         check_outputs([out, partial, save_generator], [data, from_generator])
         windows = None if data is None else augment.load(data, **reading)
+        named = [text.partition("=") for text in conditions or []]
         try:
             result = augment.generate(
                 windows,
@@ -64,11 +76,19 @@ def generate(
                 per_class=per_class,
                 seed=seed,
                 device=device,
-                pass_rate=pass_rate,
                 limits=options.parse_limits(limits),
                 save_generator=save_generator,
                 from_generator=from_generator,
+                rpm_range=options.parse_range(rpm_range),
+                conditions={name: options.parse_range(bounds) for name, _, bounds in named},
+                gate=gate,
+                align=align,
+                pretrain=pretrain,
+                screen=screen,
+                steps=steps,
+                loss=loss,
                 progress=progress,
+                **options.given(pass_rate=pass_rate),
             )
         except augment.ShortfallError as error:
             result, out, shortfall = error.partial, partial, str(error)

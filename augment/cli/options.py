@@ -36,6 +36,10 @@ READING = {
 }
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where networks train.")]
+PerClass = Annotated[
+    int | None, Option(metavar="N", help="Top every class up to N windows.  [default: level]")
+]
+RpmRange = Annotated[str | None, Option(metavar="LO:HI", help="The speeds that the result must cover.")]
 PassRate = Annotated[
     float | None,
     Option(metavar="SHARE", help="The share of real windows that the gate accepts.  [default: 0.95]"),
@@ -70,6 +74,14 @@ def reads_recordings(command: Callable[..., None]) -> Callable[..., None]:
 def given(**values: Any) -> dict[str, Any]:
     """The options that the user set. The others keep the defaults that the library states."""
     return {name: value for name, value in values.items() if value is not None}
+
+
+def parse_range(text: str | None) -> tuple[float, float] | None:
+    try:
+        low, high = map(float, text.split(":")) if text else (None, None)
+    except ValueError:
+        raise InputError(f"'{text}' is not a range; write it like 600:1200") from None
+    return None if low is None or high is None else (low, high)
 
 
 def parse_limits(texts: list[str] | None) -> dict[str, tuple[float | None, float | None]]:

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generators.gan.codec import Encoding
+from generators.codecs.encoding import Encoding
+from generators.codecs.noise import colour_of, coloured
 from generators.gan.networks import generator_inputs
-from generators.gan.noise import colour_of, coloured
 
 PATCH_VALUES = 48
 PATCH_FRAMES = (4, 16)
 POOL_VALUES = 2**17
 POOL_PATCHES = (256, 2048)
+MIXED_PATCHES = 4096
 
 
 class Patches(NamedTuple):
@@ -39,8 +40,10 @@ def side_by_side(pools: list[Patches]) -> Patches:
     return Patches(np.stack([pool.real for pool in pools]), np.stack([pool.inputs for pool in pools]))
 
 
-def mixed(pools: list[Patches], rng: np.random.Generator) -> Patches:
-    """Shuffle pools together for one GAN."""
+def mixed(encodings: list[Encoding], rng: np.random.Generator) -> Patches:
+    """Shuffle an equal share of every cluster's patches together, for one GAN."""
+    share = -(-MIXED_PATCHES // len(encodings))
+    pools = [[values[:share].copy() for values in cut_patches(encoding, rng)] for encoding in encodings]
     real, inputs = (np.concatenate(arrays) for arrays in zip(*pools, strict=True))
     order = rng.permutation(len(real))
     return Patches(real[None, order], inputs[None, order])

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from generators.gan.networks import Weights, generate, guides_of
+from generators.gan.networks import Layers, generate, guides_of
 
 DIRECTIONS = 32
 PATIENCE = 4
@@ -13,7 +13,7 @@ MIN_GAIN = 0.01
 class BestSoFar:
     """Scores generators by the sliced Wasserstein distance between their patches and real ones."""
 
-    def __init__(self, weights: Weights, real: Tensor, inputs: Tensor) -> None:
+    def __init__(self, weights: Layers, real: Tensor, inputs: Tensor) -> None:
         self._inputs, self._guides = inputs, guides_of(inputs, real.shape[-1]).flatten(2)
         # Along random directions everything looks Gaussian. Along real patches, impacts stand out.
         directions = torch.cat([real.flatten(2), self._guides], -1)[:, :DIRECTIONS]
@@ -23,7 +23,7 @@ class BestSoFar:
         self.distances = self._distances(weights)
         self._history = [float(self.distances.mean())]
 
-    def offer(self, weights: Weights) -> None:
+    def offer(self, weights: Layers) -> None:
         """Take these weights for every cluster in which they are the best yet."""
         distances = self._distances(weights)
         better = distances < self.distances
@@ -39,7 +39,7 @@ class BestSoFar:
             and self._history[-1] >= (1 - MIN_GAIN) * self._history[-1 - PATIENCE]
         )
 
-    def _distances(self, weights: Weights) -> Tensor:
+    def _distances(self, weights: Layers) -> Tensor:
         return (self._slices(generate(weights, self._inputs)) - self._real).square().mean((1, 2)).sqrt()
 
     def _slices(self, patches: Tensor) -> Tensor:

@@ -1,17 +1,27 @@
 """The WGAN-GP loop (Gulrajani et al. 2017), for many small GANs side by side."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from generators.gan.networks import Weights, criticise, generate, guides_of, new_critic, new_generator
+from generators.devices import choose_device, descend
+from generators.gan.losses import Critic, critic_loss, generator_loss, mean_of_seen, slopes_between
+from generators.gan.networks import (
+    Layers,
+    criticise,
+    generate,
+    guides_of,
+    new_critic_layers,
+    new_generator_layers,
+)
 from generators.gan.patches import Patches
 from generators.gan.screening import Screen
 from generators.gan.stopping import BestSoFar
-from quality.errors import InputError
+from generators.methods import Options
 
 BATCH = 64
 CRITIC_STEPS = 2
@@ -19,45 +29,39 @@ GENERATOR_RATE = 3e-3
 CRITIC_RATE = 5e-3
 BETAS = (0.5, 0.9)
 PENALTY_WEIGHT = 1.0
+WEIGHT_CLIP = 0.2
 AVERAGING = 0.05
 CHECK_EVERY = 20
 
 
 class Players(NamedTuple):
-    generator: Weights
-    critic: Weights
-
-
-def choose_device(name: str) -> torch.device:
-    """`auto` is CUDA where there is a GPU."""
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f"there is no device '{name}'; choose auto, cpu or cuda")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA GPU; use --device cpu, or install a CUDA build of torch")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+    generator: Layers
+    critic: Layers
 
 
 def new_players(patches: Patches, rng: np.random.Generator) -> Players:
     *_, frames, features = patches.real.shape
     guides = guides_of(torch.from_numpy(patches.inputs), features).shape[-1]
     return Players(
-        new_generator(patches.inputs.shape[-1], features, rng), new_critic(frames * (features + guides), rng)
+        new_generator_layers(patches.inputs.shape[-1], features, rng),
+        new_critic_layers(frames * (features + guides), rng),
     )
 
 
+@torch.enable_grad()
 def train(
     start: Players,
     patches: Patches,
-    *,
+    options: Options,
     max_steps: int,
     rng: np.random.Generator,
-    device: torch.device,
     on_step: Callable[[int], None],
 ) -> Players:
     """Train a copy of `start` for each cluster of patches, until they stop improving.
 
     Losses are summed over clusters and Adam works weight by weight, so no cluster's gradient reaches another.
     """
+    device = choose_device(options.device)
     real, inputs = (torch.from_numpy(values).to(device) for values in patches)
     clusters, pool = real.shape[:2]
     generator, critic = (
@@ -72,17 +76,16 @@ def train(
     for step in range(1, max_steps + 1):
         for critic_step in range(1, CRITIC_STEPS + 1):
             batch = torch.from_numpy(rng.integers(pool, size=BATCH)).to(device)
-            mixing = torch.from_numpy(rng.random((clusters, BATCH, 1, 1), np.float32)).to(device)
             truth, given = real.index_select(1, batch), inputs.index_select(1, batch)
-            guides = guides_of(given, real.shape[-1]).contiguous()
+            score = partial(criticise, critic, guides=guides_of(given, real.shape[-1]).contiguous())
             with torch.set_grad_enabled(critic_step == CRITIC_STEPS):
                 fake = generate(generator, given)
-            loss = critic_loss(critic, truth, fake.detach(), guides, screen(fake, truth), mixing)
-            _descend(critic_optimiser, critic, loss)
-        _descend(generator_optimiser, generator, -criticise(critic, fake, guides).mean(1).sum())
+            seen = screen(fake, truth) if options.screen else torch.ones(clusters, BATCH, device=device)
+            _critic_step(critic_optimiser, score, truth, fake.detach(), seen, options.loss, rng)
+        descend(generator_optimiser, generator_loss(options.loss, score(fake)))
         for mean, latest in zip(averaged, generator, strict=True):
             mean.lerp_(latest.detach(), AVERAGING)
-        if step % CHECK_EVERY == 0:
+        if step % CHECK_EVERY == 0 or step == max_steps:
             best.offer(averaged)
             on_step(step)
             if best.stalled:
@@ -90,20 +93,22 @@ def train(
     return Players([tensor.cpu() for tensor in best.weights], [tensor.detach().cpu() for tensor in critic])
 
 
-def critic_loss(
-    critic: Weights, real: Tensor, fake: Tensor, guides: Tensor, seen: Tensor, mixing: Tensor
-) -> Tensor:
-    """The Wasserstein loss and gradient penalty, over the generated patches that passed the screen."""
-    between = torch.lerp(real, fake, mixing).requires_grad_()
-    (slope,) = torch.autograd.grad(criticise(critic, between, guides).sum(), between, create_graph=True)
-    # One-sided: the generator starts close, and a critic forced to keep a slope of 1 would push it away.
-    penalty = (torch.linalg.vector_norm(slope, dim=(2, 3)) - 1).relu().square()
-    share = seen / seen.sum(1, keepdim=True)
-    against_fakes = (share * (criticise(critic, fake, guides) + PENALTY_WEIGHT * penalty)).sum()
-    return against_fakes - criticise(critic, real, guides).mean(1).sum()
-
-
-def _descend(optimiser: torch.optim.Optimizer, weights: Weights, loss: Tensor) -> None:
-    optimiser.zero_grad()
-    loss.backward(inputs=weights)
-    optimiser.step()
+def _critic_step(
+    optimiser: torch.optim.Optimizer,
+    critic: Critic,
+    real: Tensor,
+    fake: Tensor,
+    seen: Tensor,
+    loss: str,
+    rng: np.random.Generator,
+) -> None:
+    total = critic_loss(loss, critic(real), critic(fake), seen)
+    if loss == "wasserstein-gp":
+        mixing = torch.from_numpy(rng.random((*seen.shape, 1, 1), np.float32)).to(real.device)
+        # One-sided: the generator starts close, and a critic forced to keep a slope of 1 would push it away.
+        excess = (slopes_between(critic, real, fake, mixing) - 1).relu()
+        total = total + PENALTY_WEIGHT * mean_of_seen(excess.square(), seen)
+    descend(optimiser, total)
+    if loss == "wasserstein":
+        for weight in optimiser.param_groups[0]["params"]:
+            weight.data.clamp_(-WEIGHT_CLIP, WEIGHT_CLIP)

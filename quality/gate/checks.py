@@ -80,7 +80,7 @@ RULES = {
     "integer": "a channel of whole numbers has fractions",
 }
 SET_REASONS = {
-    "repeat": "it equals an earlier synthetic window",
+    "repeat": "it equals a real or an earlier synthetic window",
     "MMD": "the set as a whole is distributed unlike the real windows",
     "collapse": "the windows of the set are far more like each other than real ones are",
 }

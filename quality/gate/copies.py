@@ -16,19 +16,24 @@ class Originals:
     """One class's real windows. A copy is at least twice as close to one as they usually get to each other."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self._length = X.shape[-1]
+        self._X, self._length = X, X.shape[-1]
         self._spectra = _unit_spectra(X)
         self._magnitudes = _magnitudes(self._spectra, self._length)
         sample = X[:CALIBRATION_WINDOWS]
-        self.usual = self._closest(_unit_spectra(sample), 0.0, hidden=overlaps(sample, X))
+        usual = self._closest(_unit_spectra(sample), 0.0, hidden=overlaps(sample, X))
         # Rescaled repeats among the real windows must not excuse copies.
-        distinct = self.usual[self.usual < 1 - 1e-5]
+        distinct = usual[usual < 1 - 1e-5]
         closest = np.quantile(distinct, 0.95, method="higher") if len(distinct) else 1 - 2e-5
         self.limit = max(MIN_LIKENESS, (1 + float(closest)) / 2)
 
-    def likeness(self, X: np.ndarray, above: float) -> np.ndarray:
-        """Each window's highest correlation with a real one; 0 where its spectrum rules out `above`."""
-        return self._closest(_unit_spectra(X), above)
+    def copied_by(self, X: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """Which windows copy a real one, other than their (n, k) parents and those that overlap a parent."""
+        hidden = None
+        if (parents >= 0).any():
+            known, places = np.unique(parents, return_inverse=True)
+            kin = overlaps(self._X[known], self._X) & (known >= 0)[:, None]
+            hidden = kin[places.reshape(parents.shape)].any(1)
+        return self._closest(_unit_spectra(X), self.limit, hidden) > self.limit
 
     def _closest(self, spectra: np.ndarray, above: float, hidden: np.ndarray | None = None) -> np.ndarray:
         # No shift can correlate better than the magnitudes do, and those take one matrix product.

@@ -1,6 +1,7 @@
 """Fit the checks on real windows, and pass verdicts on candidates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from quality.compiled import in_threads
 from quality.context import Context, Label
 from quality.errors import InputError
 from quality.gate.calibration import Limits, calibrate
+from quality.gate.changes import Declared
 from quality.gate.checks import CHECKS, score_all
 from quality.gate.copies import Originals
 from quality.gate.impacts import Impacts
@@ -16,9 +18,11 @@ from quality.gate.reference import Reference
 from quality.gate.sets import SetVerdict, judge_set
 from quality.gate.sight import Sight, Units
 from quality.instruments import Instruments
+from quality.operating import OperatingPoints
 
 PASS_RATE = 0.95
 MAX_REFERENCES = 128
+MAX_OPERATING_POINTS = 256
 SET_SAMPLE = 256
 ENOUGH_EVIDENCE = 8
 CHUNK_VALUES = 2**19
@@ -79,6 +83,11 @@ class Gate:
         chosen = {label: own[:MAX_REFERENCES] for label, own in rows.items()}
         self.units = Units.fit([X[own] for own in chosen.values()], rpm, context.kind)
         self.pass_rate, self.limits, self._instruments = pass_rate, limits, Instruments.fit(X)
+        self._X, self._healthy = X, np.flatnonzero(y == context.healthy)[:MAX_OPERATING_POINTS]
+        # Each window's place within its class. The extra entry is the one that a missing parent indexes.
+        self._y, self._place = y, np.full(len(X) + 1, -1)
+        for own in rows.values():
+            self._place[own] = np.arange(len(own))
         sights = {label: self.units.see(X[own], rpm[own]) for label, own in chosen.items()}
 
         def refer(label: Label) -> tuple[Reference, np.ndarray, np.ndarray, Originals]:
@@ -99,17 +108,20 @@ class Gate:
         standards = map(Standard, references, aparts, calibrated, originals, map(len, scores))
         self.standards = dict(zip(rows, standards, strict=True))
 
-    def vet(self, X: np.ndarray, y: np.ndarray, rpm: np.ndarray) -> Verdicts:
+    def vet(
+        self, X: np.ndarray, y: np.ndarray, rpm: np.ndarray, declared: Declared | None = None
+    ) -> Verdicts:
         """Judge each window on its own. `X` is read a chunk at a time, so it may be on disk."""
         verdicts = Verdicts(
             np.full(len(X), "unknown class", "U16"),
             np.full(len(X), np.inf),
             np.full((len(X), len(CHECKS)), np.nan),
         )
+        changes = Declared.nothing(len(X)) if declared is None else declared
         size = int(np.clip(CHUNK_VALUES // X[0].size, 1, 512))
 
         def judge(rows: np.ndarray) -> None:
-            part = self._vet_class(X[rows], rpm[rows], self.standards[y[rows[0]].item()])
+            part = self._vet_class(X[rows], rpm[rows], y[rows[0]].item(), changes.take(rows))
             verdicts.reason[rows], verdicts.score[rows], verdicts.scores[rows] = (
                 part.reason,
                 part.score,
@@ -127,16 +139,17 @@ class Gate:
         standard = self.standards[label]
         return judge_set(self.units.see(X, rpm).features, standard.reference.windows.features, standard.apart)
 
-    def _vet_class(self, X: np.ndarray, rpm: np.ndarray, standard: Standard) -> Verdicts:
-        finite = np.isfinite(X).all((1, 2))
+    def _vet_class(self, X: np.ndarray, rpm: np.ndarray, label: Label, declared: Declared) -> Verdicts:
+        standard, finite = self.standards[label], np.isfinite(X).all((1, 2))
         X = X if finite.all() else np.where(finite[:, None, None], X, 0)
-        new = self.units.see(X, rpm)
+        new = self.units.see(self._at_parents_operating_point(X, declared), rpm)
         scores = score_all(new, standard.reference, np.ones((1, len(standard.apart)), bool))
+        scores = np.maximum(scores - declared.room(), np.minimum(scores, standard.limits.usual))
         strain = np.nan_to_num(standard.limits.strain(scores), nan=-np.inf)
         score = strain.max(1)
         telling = np.where(strain > 1, strain * [check.specific for check in CHECKS], 0).argmax(1)
         reason = np.where(score > 1, np.array([check.name for check in CHECKS])[telling], "")
-        broken = {"not finite": ~finite} | self._broken_rules(X, new, standard.originals)
+        broken = {"not finite": ~finite} | self._broken_rules(X, new, label, declared)
         ruled_out = np.any(list(broken.values()), 0)
         return Verdicts(
             np.select(list(broken.values()), list(broken), reason),
@@ -144,16 +157,33 @@ class Gate:
             np.where(finite[:, None], scores, np.nan),
         )
 
-    def _broken_rules(self, X: np.ndarray, new: Sight, originals: Originals) -> dict[str, np.ndarray]:
+    def _at_parents_operating_point(self, X: np.ndarray, declared: Declared) -> np.ndarray:
+        """Undo a declared move, since no real window of the class may exist where it went."""
+        moved = declared.has("operating_point") & (declared.parents[:, 0] >= 0)
+        if not (moved.any() and len(self._healthy)):
+            return X
+        X, baseline_of = X.copy(), self._operating_points.baseline_of
+        X[moved] += baseline_of(self._X[declared.parents[moved, 0]]) - baseline_of(X[moved])
+        return X
+
+    @cached_property
+    def _operating_points(self) -> OperatingPoints:
+        return OperatingPoints.fit(self._X[self._healthy])
+
+    def _broken_rules(
+        self, X: np.ndarray, new: Sight, label: Label, declared: Declared
+    ) -> dict[str, np.ndarray]:
+        parents = declared.parents[:, :2]
+        kin = np.where(declared.has()[:, None] & (self._y[parents] == label), self._place[parents], -1)
         low, high = X.min(-1), X.max(-1)
         lowest, highest = (-np.inf, np.inf) if self.limits is None else self.limits.T
         seen = self._instruments
         counts = X[:, seen.whole[:, 0]]
         return {
             "limit": ((low < lowest) | (high > highest)).any(1),
-            "copy": originals.likeness(new.X, originals.limit) > originals.limit,
+            "copy": self.standards[label].originals.copied_by(new.X, kin),
             "sign": (((low < 0) & (seen.lowest.T >= 0)) | ((high > 0) & (seen.highest.T <= 0))).any(1),
-            "integer": (np.rint(counts) != counts).any((1, 2)),
+            "integer": (np.rint(counts) != counts).any((1, 2)) & ~declared.excused_from("integer"),
         }
 
 

@@ -70,7 +70,7 @@ def test_a_generator_that_repeats_itself_fills_nothing(monkeypatch):
     monkeypatch.setattr(
         ClusterGAN,
         "draw",
-        lambda self, label, n, rng: draw(self, label, 1, np.random.default_rng(0)).take([0] * n),
+        lambda self, label, n, *_: draw(self, label, 1, np.random.default_rng(0), {}).take([0] * n),
     )
     with pytest.raises(ShortfallError, match="repeat") as caught:
         augment.generate(plant(), cluster=True, per_class=20)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from generators.base import apportion
 from generators.clustering import find_clusters
 from tests.machines import process, vibration
 
@@ -46,10 +45,3 @@ def test_shapes_are_found_whenever_they_occur(rng):
         agreement([shape + 0.02 * rng.normal(size=shape.shape) for shape in (bump, wiggle)], "process", rng)
         == 1
     )
-
-
-@pytest.mark.parametrize(("count", "sizes"), [(3, [1, 1]), (29, [100, 28]), (1, [5, 5, 5])])
-def test_a_count_is_shared_out_exactly(rng, count, sizes):
-    shares = apportion(count, np.array(sizes), rng)
-    assert shares.sum() == count
-    assert np.abs(shares - count * np.array(sizes) / sum(sizes)).max() < 1

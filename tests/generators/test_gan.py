@@ -4,20 +4,21 @@ import torch
 from scipy import stats
 
 from generators.gan import training
-from generators.gan.networks import generate, generator_inputs, new_critic
+from generators.gan.losses import slopes_between
+from generators.gan.networks import generate, generator_inputs
 from generators.gan.patches import Patches
 from generators.gan.screening import Screen
 from generators.gan.wgan import ClusterGAN
+from generators.methods import Options
 from quality.context import Context
 from tests.machines import ORDERS, RPM, bearings, envelope_peak_hz, plant, process, spectral_peak_hz
 
 
-def fit(X, y, kind, rng, clusters=None, **options):
-    clusters = np.zeros(len(X), int) if clusters is None else clusters
-    return ClusterGAN.fit(X, y, Context(kind), clusters=clusters, rng=rng, **options)
+def fit(X, y, kind, clusters=None, **options):
+    return ClusterGAN(Options(**options)).fit(X, y, Context(kind), clusters=clusters)
 
 
-def train(real, rng, max_steps=400):
+def train(real, rng, max_steps=400, options=None):
     """Train one GAN for each (patches, frames, features) pool, on white noise. Return its output and steps."""
     noise = rng.standard_normal((real.shape[1], 1, real.shape[2]), np.float32)
     patches, steps = (
@@ -25,9 +26,7 @@ def train(real, rng, max_steps=400):
         [],
     )
     start = training.new_players(patches, rng)
-    trained = training.train(
-        start, patches, max_steps=max_steps, rng=rng, device=torch.device("cpu"), on_step=steps.append
-    )
+    trained = training.train(start, patches, options or Options(), max_steps, rng, steps.append)
     return generate(trained.generator, torch.from_numpy(patches.inputs)).numpy(), steps[-1]
 
 
@@ -42,18 +41,23 @@ def test_training_stops_when_there_is_nothing_to_learn(rng):
     assert train(rng.normal(size=(1, 1024, 4, 1)), rng, max_steps=2000)[1] < 400
 
 
-def test_a_critic_without_slope_gives_no_nan(rng):
-    critic = [torch.zeros_like(tensor, requires_grad=True) for tensor in new_critic(16, rng)]
-    real, fake, guides = torch.randn(3, 1, 5, 4, 2)
-    training.critic_loss(critic, real, fake, guides, torch.ones(1, 5), torch.rand(1, 5, 1, 1)).backward()
-    assert all(tensor.grad.isfinite().all() for tensor in critic)
+@pytest.mark.parametrize("loss", ["standard", "wasserstein"])
+def test_the_other_losses_learn_too(rng, loss):
+    made, _ = train(rng.exponential(size=(1, 1024, 4, 1)) - 1, rng, options=Options(method="cgan", loss=loss))
+    assert stats.skew(made, None) > 0.7
+
+
+def test_a_critic_without_slope_gives_no_nan():
+    weight, (real, fake) = torch.zeros(2, requires_grad=True), torch.randn(2, 1, 5, 4, 2)
+    (
+        slopes_between(lambda X: (X @ weight).sum(-1), real, fake, torch.rand(1, 5, 1, 1)) - 1
+    ).square().sum().backward()
+    assert weight.grad.isfinite().all()
 
 
 def test_the_penalty_takes_its_norm_over_channels_and_time():
-    linear = [torch.ones(1, 16, 1), torch.zeros(1, 1, 1)]
-    same = torch.zeros(1, 5, 4, 2)
-    loss = training.critic_loss(linear, same, same, same, torch.ones(1, 5), torch.rand(1, 5, 1, 1))
-    assert loss.item() == pytest.approx(training.PENALTY_WEIGHT * (8**0.5 - 1) ** 2)
+    slopes = slopes_between(lambda X: X.sum((2, 3)), *torch.randn(2, 1, 5, 4, 2), torch.rand(1, 5, 1, 1))
+    np.testing.assert_allclose(slopes.detach(), np.full((1, 5), 8**0.5))
 
 
 def test_the_screen_hides_wild_samples_but_never_all(rng):
@@ -67,7 +71,7 @@ def test_the_screen_hides_wild_samples_but_never_all(rng):
 
 def test_vibration_keeps_its_rhythm_resonance_and_sharpness(rng):
     data = bearings(labels=("inner", "outer"))
-    gan = fit(data.X, data.y, "vibration", rng)
+    gan = fit(data.X, data.y, "vibration")
     for label in ("inner", "outer"):
         real, made = data.X[data.y == label], gan.sample({label: 40}, rng).X
         assert envelope_peak_hz(made) == pytest.approx(ORDERS[label] * RPM / 60, rel=0.01)
@@ -80,14 +84,14 @@ def test_vibration_keeps_its_rhythm_resonance_and_sharpness(rng):
 class TestAroundTheNetworks:
     def test_process_windows_keep_level_trend_and_relations(self, rng):
         data = plant()
-        real, made = data.X[data.y == "hot"], fit(data.X, data.y, "process", rng).sample({"hot": 100}, rng).X
+        real, made = data.X[data.y == "hot"], fit(data.X, data.y, "process").sample({"hot": 100}, rng).X
         assert made[:, 0].mean() == pytest.approx(real[:, 0].mean(), abs=0.3)
         assert (made[:, 2, -5:] - made[:, 2, :5]).mean() == pytest.approx(1.8, abs=0.3)
         assert np.corrcoef(made[:, 0].ravel(), made[:, 1].ravel())[0, 1] > 0.98
 
     def test_clusters_are_not_blended(self, rng):
         X = np.r_[process("leak", 8, rng), process("leak", 4, rng, load=2)]
-        made = fit(X, np.zeros(12, int), "process", rng, np.repeat([0, 1], [8, 4])).sample({0: 30}, rng)
+        made = fit(X, np.zeros(12, int), "process", np.repeat([0, 1], [8, 4])).sample({0: 30}, rng)
         assert np.bincount(made.cluster).tolist() == [20, 10]
         np.testing.assert_allclose(made.X[:, 0].mean(-1), 194 + 60 * made.cluster, atol=3)
 
@@ -98,7 +102,7 @@ class TestAroundTheNetworks:
     def test_any_length_and_a_dead_channel(self, rng, kind, length, count):
         X = rng.normal(size=(count, 3, length)).astype(np.float32)
         X[:, 1] = 2.5
-        made = fit(X, np.zeros(count, int), kind, rng).sample({0: 3}, rng).X
+        made = fit(X, np.zeros(count, int), kind).sample({0: 3}, rng).X
         assert made.shape == (3, 3, length)
         assert np.isfinite(made).all()
         assert (made[:, 1] == 2.5).all()
@@ -106,5 +110,5 @@ class TestAroundTheNetworks:
     @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
     def test_a_generator_trained_on_cuda_samples_on_the_cpu(self, rng):
         data = bearings(labels=("inner",))
-        made = fit(data.X, data.y, "vibration", rng, device="cuda").sample({"inner": 20}, rng).X
+        made = fit(data.X, data.y, "vibration", device="cuda").sample({"inner": 20}, rng).X
         assert envelope_peak_hz(made) == pytest.approx(ORDERS["inner"] * RPM / 60, rel=0.01)

@@ -6,13 +6,12 @@ from typing import Self
 import numpy as np
 from scipy import fft
 
-from generators.gan.bands import FRAME, band_envelopes, impose
-from generators.gan.clocks import Clock
-from generators.gan.codec import Encoding
-from generators.gan.finishing import finish
-from generators.gan.noise import condensed, recombine
-from generators.gan.resonances import Resonances
-from generators.gan.tones import Tones
+from generators.codecs.bands import FRAME, band_envelopes, impose
+from generators.codecs.clocks import Clock
+from generators.codecs.encoding import Encoding
+from generators.codecs.noise import condensed, recombine
+from generators.codecs.tones import Tones
+from generators.resonances import Resonances
 from quality.views import centred, nonzero, power_spectrum, tapered_spectrum
 
 CLOCKS = 3
@@ -81,6 +80,8 @@ class VibrationCodec:
 
     def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Impose the envelopes and the batch's mean spectrum on noise in turn, add the tones, and finish."""
+        from generators.codecs.finishing import finish  # It needs torch, which process data does without.
+
         size = _padded_length(self.length)
         expected = self.swing * sum(np.split(encoding.guides, CLOCKS, 1))
         envelopes = self.resting + expected + encoding.departures

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import fft, ndimage
 
-from generators.gan.resonances import Resonances
+from generators.resonances import Resonances
 from quality.views import nonzero, power_spectrum, spectral_floor
 
 MAX_TONES = 24

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from generators.gan.codec import Encoding
-from generators.gan.courses import ENOUGH_WINDOWS, separate
-from generators.gan.relations import Relations
+from generators.codecs.courses import ENOUGH_WINDOWS, separate
+from generators.codecs.encoding import Encoding
+from generators.codecs.relations import Relations
 from quality.views import centred, channel_spread, nonzero
 
 # A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more,

@@ -1,0 +1,91 @@
+"""`augment.AugmentedDataset`: balanced, vetted windows for your own training loop."""
+
+import math
+import os
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import Dataset, get_worker_info
+
+from augment.filling import fill_classes, shortfall
+from augment.items import Items
+from augment.request import Request
+from quality.errors import InputError
+
+POOL_VALUES = 2**25
+MAX_WORKERS = 1024
+
+
+class AugmentedDataset(Dataset[tuple[Any, Any]]):
+    """The real windows, followed by places for synthetic ones that bring the classes level.
+
+    A synthetic place gives a new vetted window each time it is read, so no epoch, worker or rank repeats one.
+    They come from a pool that is renewed as it runs out, which is once an epoch unless it would be very large.
+    The same seed, loader settings and number of workers give the same windows. Split before you wrap.
+
+    Args:
+        data: `Windows`, an array or tensor of windows, or a map-style dataset of (window, label).
+        y: The labels, if `data` is an array.
+        time_axis: Which axis of one window is time.
+        options: Those of `augment.generate`, such as `method`, `per_class`, `seed` or `from_generator`.
+
+    >>> X = np.random.default_rng(0).normal(size=(30, 2, 50))
+    >>> dataset = AugmentedDataset(X, [0] * 25 + [1] * 5, per_class=40)
+    >>> window, label = dataset[-1]
+    >>> len(dataset), window.shape, label
+    (80, (2, 50), 1)
+    """
+
+    def __init__(self, data: Any, y: Any = None, *, time_axis: int = -1, **options: Any) -> None:
+        self._request = Request(**options)
+        self._items = Items(data, y, time_axis, self._request.seed)
+        self._fitted = self._request.fit(self._items.windows)
+        self._wanted = self._request.wanted(self._items.counts, self._fitted.design.options.method)
+        self._labels = [label for label, count in self._wanted.items() for _ in range(count)]
+        # Workers start from a copy of this object in every epoch. Shared memory tells each how often it has.
+        self._starts = torch.zeros(MAX_WORKERS + 1, dtype=torch.int64).share_memory_()
+        self._owner: tuple[int, int] | None = None
+        self._start_stream()
+        self._renew(list(self._wanted))
+
+    def __len__(self) -> int:
+        return len(self._items) + len(self._labels)
+
+    def __getitem__(self, index: int) -> tuple[Any, Any]:
+        place = range(len(self))[index] - len(self._items)
+        if place < 0:
+            return self._items[place + len(self._items)]
+        label = self._labels[place]
+        self._start_stream()
+        if not self._pool.get(label):
+            self._renew([label])
+        return self._items.dress(self._pool[label].pop(), label)
+
+    def _start_stream(self) -> None:
+        """Give each process random numbers and a pool of its own."""
+        rank = (
+            torch.distributed.get_rank()
+            if torch.distributed.is_available() and torch.distributed.is_initialized()
+            else None
+        )
+        owner = os.getpid(), int(os.environ.get("RANK", 0)) if rank is None else rank
+        if owner != self._owner:
+            worker = get_worker_info()
+            number, self._sharing = (worker.id + 1, worker.num_workers) if worker else (0, 1)
+            self._starts[number] += 1
+            self._rng = np.random.default_rng(
+                [self._request.seed, owner[1], number, int(self._starts[number])]
+            )
+            self._owner, self._pool = owner, dict[Any, list[np.ndarray]]()
+
+    def _renew(self, labels: list[Any]) -> None:
+        like = self._items.windows.X
+        most = max(POOL_VALUES // (len(self._wanted) * like[0].size), 1)
+        counts = {label: min(math.ceil(self._wanted[label] / self._sharing), most) for label in labels}
+        X = np.empty((sum(counts.values()), *like.shape[1:]), like.dtype)
+        fillings = fill_classes(X, self._fitted, counts, self._request.ranges, self._rng)
+        if any(filling.wanted and not filling.kept for filling in fillings.values()):
+            raise InputError(shortfall(fillings))
+        ends = np.cumsum([filling.kept for filling in fillings.values()])
+        self._pool |= {label: list(own) for label, own in zip(labels, np.split(X, ends), strict=False)}

@@ -1,0 +1,103 @@
+"""Generators that transform real windows: by one named transform, or by the mix that measures best."""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+
+from generators.base import Conditions, Generator, speed_change
+from generators.samples import Samples, join
+from generators.surrogates import Surrogates
+from generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
+from generators.transforms.base import Compose, Step
+from generators.transforms.process import OperatingPoint, Severity
+from generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
+from generators.transforms.vibration import Background, PathChange, PhaseShift, SpeedChange
+from quality.context import Kind, Label
+from quality.errors import InputError
+
+FOR_ANY_DATA: dict[str, Step] = {
+    "noise": Noise(),
+    "coloured-noise": Noise(exponent=1),
+    "time-warp": TimeWarp(),
+    "window-warp": WindowWarp(),
+    "magnitude-warp": MagnitudeWarp(),
+    "stretch": Stretch(),
+    "scaling": Scaling(),
+    "tick-editing": TickEditing(),
+    "drift": Drift(),
+}
+PLAIN: dict[Kind, dict[str, Step]] = {
+    "vibration": FOR_ANY_DATA | {"shift": PhaseShift(), "speed": SpeedChange(), "path": PathChange()},
+    "process": FOR_ANY_DATA | {"shift": Shift()},
+}
+WITH_HEALTHY: dict[Kind, dict[str, Callable[..., Step]]] = {
+    "vibration": {"background": Background},
+    "process": {"severity": Severity, "operating-point": OperatingPoint},
+}
+SURROGATE_SHARE = 0.5
+
+log = logging.getLogger("augment")
+
+
+class Recipe(Generator):
+    """Applies `steps` to the windows that `start_from` gives."""
+
+    steps: list[Step]
+
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        made, steps = self.start_from(label, count, rng), self.steps
+        if "rpm" in conditions and isinstance(steps[0], SpeedChange):
+            steps = [speed_change(made.rpm, conditions["rpm"], rng), *steps[1:]]
+        return self.transform(made, Compose(*steps), rng)
+
+    def start_from(self, label: Label, count: int, rng: np.random.Generator) -> Samples:
+        """The class's real windows, each about equally often."""
+        rows = rng.permutation(np.resize(rng.permutation(np.flatnonzero(self.y == label)), count))
+        return self.children(self.X[rows], rows[:, None])
+
+    @property
+    def healthy(self) -> np.ndarray:
+        return self.X[self.y == self.context.healthy]
+
+
+class OneTransform(Recipe):
+    def prepare(self, rng: np.random.Generator) -> None:
+        name, kind = self.options.method, self.context.kind
+        if name in PLAIN[kind]:
+            self.steps = [PLAIN[kind][name]]
+        elif name not in WITH_HEALTHY[kind]:
+            raise InputError(
+                f"{name} is not a change that {kind} data undergoes; choose another method, or set --kind"
+            )
+        elif not len(self.healthy):
+            raise InputError(f"{name} needs healthy windows; label them normal, or pass --healthy-label")
+        else:
+            self.steps = [WITH_HEALTHY[kind][name](healthy=self.healthy)]
+
+
+class DefaultRecipe(Recipe):
+    """Vibration changes speed and path. Process data gets fresh noise, a severity and an operating point."""
+
+    def prepare(self, rng: np.random.Generator) -> None:
+        if self.context.kind == "vibration":
+            self.steps = [SpeedChange(), PathChange()]
+            return
+        seed = int(rng.integers(2**32))
+        self.surrogates = Surrogates().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
+        if len(self.healthy):
+            self.steps = [Severity(healthy=self.healthy), OperatingPoint(healthy=self.healthy)]
+        else:
+            log.warning(
+                "No class is marked as healthy, so severity and operating point are not varied; see --healthy-label."
+            )
+            self.steps = [Scaling()]
+
+    def start_from(self, label: Label, count: int, rng: np.random.Generator) -> Samples:
+        fresh = rng.binomial(count, SURROGATE_SHARE) if self.context.kind == "process" else 0
+        real = super().start_from(label, count - fresh, rng)
+        return (
+            join([real, self.surrogates.sample({label: fresh}, rng)]).take(rng.permutation(count))
+            if fresh
+            else real
+        )

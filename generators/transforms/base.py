@@ -1,0 +1,95 @@
+"""What every transform shares. Drawing its parameters is separate from applying them."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from array_api_compat import array_namespace, is_torch_array
+
+from quality.arrays import Array, like
+from quality.errors import InputError
+
+if TYPE_CHECKING:
+    from torch import nn
+
+Shape = tuple[int, int, int]
+Parameters = dict[str, np.ndarray]
+
+
+class Changed(NamedTuple):
+    """Windows, and each of their one-number parameters, which is NaN where a transform did not apply."""
+
+    X: Array
+    changes: Parameters
+
+
+class Step(ABC):
+    """One transform, or several in turn."""
+
+    @abstractmethod
+    def change(self, X: Array, rng: np.random.Generator) -> Changed:
+        """Transform floating (n, channels, length) windows."""
+
+    def __call__(self, X: Array, seed: int | np.random.Generator | None = None) -> Array:
+        """Return a transformed copy of (n, channels, length) or (n, length) windows."""
+        X = X if is_torch_array(X) else np.asarray(X)
+        if X.ndim not in (2, 3):
+            raise InputError(
+                f"expected windows shaped (n, channels, length) or (n, length), not {tuple(X.shape)}"
+            )
+        xp = array_namespace(X)
+        working = xp.astype(X, X.dtype if X.dtype == xp.float64 else xp.float32, copy=False)
+        made = self.change(working[:, None] if X.ndim == 2 else working, np.random.default_rng(seed)).X
+        dtype = X.dtype if xp.isdtype(X.dtype, "real floating") else made.dtype
+        return xp.astype(xp.reshape(made, X.shape), dtype, copy=False)
+
+    def module(self) -> "nn.Module":
+        """A layer that applies this in training mode only, seeded from torch's own random state."""
+        from generators.transforms.layer import TransformLayer
+
+        return TransformLayer(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transform(Step):
+    """Subclasses write `draw` and `apply`. Each window is changed with this `probability`."""
+
+    probability: float = 1.0
+
+    @abstractmethod
+    def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
+        """Random parameters for a batch. Those with one number a window are recorded, under their names."""
+
+    @abstractmethod
+    def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
+        """A pure function of the windows and the parameters, which are arrays of the same kind."""
+
+    def change(self, X: Array, rng: np.random.Generator) -> Changed:
+        drawn = self.draw(X.shape, rng)
+        made = self.apply(X, {name: like(values, X) for name, values in drawn.items()})
+        chosen = rng.random(X.shape[0]) < self.probability
+        if not chosen.all():
+            made = array_namespace(X).where(like(chosen, X)[:, None, None], made, X)
+        return Changed(made, {name: np.where(chosen, v, np.nan) for name, v in drawn.items() if v.ndim == 1})
+
+
+class Compose(Step):
+    """Apply transforms in turn."""
+
+    def __init__(self, *steps: Step) -> None:
+        self.steps = steps
+
+    def change(self, X: Array, rng: np.random.Generator) -> Changed:
+        changes: Parameters = {}
+        for step in self.steps:
+            X, own = step.change(X, rng)
+            changes |= own
+        return Changed(X, changes)
+
+
+def log_uniform(low: float, high: float, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Ratios that are as likely to be halved as doubled."""
+    if not 0 < low <= high:
+        raise InputError(f"a range of ratios must be above 0 and in order, not {low} to {high}")
+    return np.exp(rng.uniform(np.log(low), np.log(high), count))

@@ -1,0 +1,18 @@
+"""A transform as a torch layer."""
+
+import torch
+from torch import Tensor, nn
+
+from generators.transforms.base import Step
+
+
+class TransformLayer(nn.Module):
+    def __init__(self, transform: Step) -> None:
+        super().__init__()
+        self.transform = transform
+
+    def forward(self, batch: Tensor) -> Tensor:
+        if not self.training:
+            return batch
+        with torch.autocast(batch.device.type, enabled=False):
+            return self.transform(batch, int(torch.randint(2**62, (), device="cpu")))

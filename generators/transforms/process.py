@@ -1,0 +1,51 @@
+"""Changes that a faulty process really undergoes. The fault is its departure from the nearest healthy state."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from array_api_compat import array_namespace
+
+from generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from quality.arrays import Array, like
+from quality.operating import OperatingPoints
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgainstHealthy(Transform):
+    healthy: np.ndarray = field(repr=False)  # (m, channels, length)
+
+    @cached_property
+    def points(self) -> OperatingPoints:
+        return OperatingPoints.fit(self.healthy.reshape(len(self.healthy), -1, self.healthy.shape[-1]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Severity(AgainstHealthy):
+    """Make the fault milder or worse. Set points, which `healthy` windows hold flat, stay as they are."""
+
+    min_factor: float = 0.8
+    max_factor: float = 1.25
+
+    def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
+        return {"severity": log_uniform(self.min_factor, self.max_factor, shape[0], rng)}
+
+    def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
+        scaled = X + (X - self.points.baseline_of(X)) * (drawn["severity"][:, None, None] - 1)
+        return array_namespace(X).where(like(self.points.set_points, X), X, scaled)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OperatingPoint(AgainstHealthy):
+    """Move the fault onto the operating point of one of the `healthy` windows."""
+
+    def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
+        donor = rng.integers(len(self.healthy), size=shape[0])
+        return {
+            "operating_point": np.ones(shape[0]),
+            "donor": donor,
+            "target": self.points.destinations(donor),
+        }
+
+    def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
+        return X - self.points.baseline_of(X) + drawn["target"]
