@@ -12,7 +12,7 @@ from generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
 from generators.transforms.base import Compose
 from generators.transforms.process import OperatingPoint, Severity
 from generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
-from generators.transforms.vibration import Background, PathChange, PhaseShift, SpeedChange
+from generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
 
 __all__ = [
     "Background",
@@ -23,6 +23,7 @@ __all__ = [
     "OperatingPoint",
     "PathChange",
     "PhaseShift",
+    "Retuning",
     "Scaling",
     "Severity",
     "Shift",

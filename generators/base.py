@@ -92,7 +92,9 @@ class Generator(ABC):
         if "donor" in changes:
             donors = np.nan_to_num(changes.pop("donor"), nan=-1).astype(int)
             parents = np.c_[parents, np.append(np.flatnonzero(self.y == self.context.healthy), -1)[donors]]
-        rpm = made.rpm * changes.get("speed_ratio", 1)
+        # Stretched vibration has the rhythm of a slower shaft.
+        stretch = changes.get("stretch", 1) if self.context.kind == "vibration" else 1
+        rpm = made.rpm * changes.get("speed_ratio", 1) / stretch
         return replace(made, X=X, rpm=rpm, parents=parents, changes={**made.changes, **changes})
 
     def groups(self) -> dict[tuple[Label, int], np.ndarray]:

@@ -9,10 +9,10 @@ from generators.base import Conditions, Generator, speed_change
 from generators.samples import Samples, join
 from generators.surrogates import Surrogates
 from generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
-from generators.transforms.base import Compose, Step
+from generators.transforms.base import Step
 from generators.transforms.process import OperatingPoint, Severity
 from generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
-from generators.transforms.vibration import Background, PathChange, PhaseShift, SpeedChange
+from generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
 from quality.context import Kind, Label
 from quality.errors import InputError
 
@@ -46,10 +46,13 @@ class Recipe(Generator):
     steps: list[Step]
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
-        made, steps = self.start_from(label, count, rng), self.steps
-        if "rpm" in conditions and isinstance(steps[0], SpeedChange):
-            steps = [speed_change(made.rpm, conditions["rpm"], rng), *steps[1:]]
-        return self.transform(made, Compose(*steps), rng)
+        made = self.start_from(label, count, rng)
+        for step in self.steps:
+            aimed = "rpm" in conditions and isinstance(step, SpeedChange)
+            made = self.transform(
+                made, speed_change(made.rpm, conditions["rpm"], rng) if aimed else step, rng
+            )
+        return made
 
     def start_from(self, label: Label, count: int, rng: np.random.Generator) -> Samples:
         """The class's real windows, each about equally often."""
@@ -77,11 +80,11 @@ class OneTransform(Recipe):
 
 
 class DefaultRecipe(Recipe):
-    """Vibration changes speed and path. Process data gets fresh noise, a severity and an operating point."""
+    """Vibration changes tuning, speed and path. Process data gets fresh noise, a severity and an operating point."""
 
     def prepare(self, rng: np.random.Generator) -> None:
         if self.context.kind == "vibration":
-            self.steps = [SpeedChange(), PathChange()]
+            self.steps = [Retuning(), SpeedChange(), PathChange()]
             return
         seed = int(rng.integers(2**32))
         self.surrogates = Surrogates().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)

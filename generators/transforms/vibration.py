@@ -10,13 +10,15 @@ from scipy.fft import next_fast_len
 from generators.resonances import Resonances
 from generators.transforms.amplitude import add_at_snr
 from generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from quality.arrays import Array, at_samples, level_and_swing, like, rms, smooth_curves, to_unit_rms
+from generators.transforms.timing import Stretch
+from quality.arrays import Array, at_samples, at_times, level_and_swing, like, rms, smooth_curves, to_unit_rms
 
 # A short filter takes out the broad resonances and the loudest tones, and cannot learn the impacts' rhythm.
 FILTER_ORDER = 16
-GRAIN = 32  # samples: longer than a blow, and shorter than the gap between two
+GRAIN = 48  # samples: longer than a blow, and shorter than the gap between two
 RUN_IN = 128  # samples in which a filter forgets how it started
 ENVELOPE_FRAME = 16
+OVERSAMPLING = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +67,23 @@ class SpeedChange(Transform):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Retuning(Stretch):
+    """Move every frequency a little, as load and temperature move resonances. It dulls no band, unlike `Stretch`."""
+
+    min_ratio: float = 0.985
+    max_ratio: float = 1.015
+
+    def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
+        xp, (level, swing), length = array_namespace(X), level_and_swing(X), X.shape[-1]
+        padded, before = _padded(swing)
+        finer = OVERSAMPLING * xp.fft.irfft(xp.fft.rfft(padded), n=OVERSAMPLING * padded.shape[-1])
+        finer = finer[..., OVERSAMPLING * before : OVERSAMPLING * (before + length - 1) + 1]
+        return level + at_times(
+            finer, OVERSAMPLING * self.times(like(np.arange(length, dtype=float), X), drawn)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class PathChange(Transform):
     """Hear the machine through another structure: a smooth random gain over frequency, at equal loudness."""
 
@@ -79,9 +98,8 @@ class PathChange(Transform):
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
         xp, (level, swing), length = array_namespace(X), level_and_swing(X), X.shape[-1]
-        size = next_fast_len(length + RUN_IN, real=True)
-        before = (size - length) // 2
-        padded = swing[..., like(np.pad(np.arange(length), (before, size - length - before), "reflect"), X)]
+        padded, before = _padded(swing)
+        size = padded.shape[-1]
         gain_db = smooth_curves(drawn["curve"] * drawn["path_db"][:, None, None], size // 2 + 1)
         heard = xp.fft.irfft(xp.fft.rfft(padded) * xp.exp(gain_db * (math.log(10) / 20)), n=size)
         return level + to_unit_rms(level_and_swing(heard[..., before : before + length])[1]) * rms(swing)
@@ -102,6 +120,14 @@ class Background(Transform):
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
         return add_at_snr(X, to_unit_rms(level_and_swing(drawn["sound"])[1]), drawn["background_snr_db"])
+
+
+def _padded(X: Array) -> tuple[Array, int]:
+    """The windows with reflected margins for a filter to wrap around in, and the width of the first."""
+    length = X.shape[-1]
+    margins = next_fast_len(length + RUN_IN, real=True) - length
+    samples = np.pad(np.arange(length), (margins // 2, margins - margins // 2), "reflect")
+    return array_namespace(X).take(X, like(samples, X), axis=-1), margins // 2
 
 
 def _grains(ratio: np.ndarray, size: int) -> Parameters:

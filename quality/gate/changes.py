@@ -53,7 +53,7 @@ CHANGES = {
     "magnitude_warp": Change(np.abs),
     "time_warp": Change(_retimed),
     "window_warp": Change(lambda ratio: _retimed(np.log(ratio) / 4)),
-    "stretch": Change(lambda ratio: _retimed(np.log(ratio)), excuses=("rhythm",)),
+    "stretch": Change(lambda ratio: _retimed(np.log(ratio))),
     "shift": Change(lambda share: np.minimum(3 * np.abs(share), 0.3)),
     "ticks": Change(_retimed),
     "speed_ratio": Change(lambda ratio: 0.5 + _log_factor(ratio)),

@@ -1,0 +1,46 @@
+"""The per-cluster WGAN-GP beside the textbook waveform one, on ten windows of one cwru fault.
+
+    python benchmarks/textbook_gan.py DATA_FOLDER
+
+Both make 200 windows without the gate. They are then vetted against other windows of the same recording,
+which neither has seen. It takes about three minutes.
+"""
+
+import time
+
+import numpy as np
+from rigs import load
+from timing import heading, row
+
+import augment
+from quality import views
+
+data = load("cwru")
+recording = data[(data.y == "inner07") & (data.meta["condition"] == "0hp")]
+known, unseen = recording[:10], recording[10:20]
+
+
+def mismatch(view, made):
+    """Between the mean views of these windows and of the rest of the recording."""
+    return float(np.sqrt(np.square(view(made.X).mean(0) - view(recording.X[20:]).mean(0)).mean()))
+
+
+def report(name, seconds, made):
+    accepted = augment.quality_report(unseen, made).accepted.mean()
+    spectrum = mismatch(lambda X: 10 / np.log(10) * views.log_spectrum(X), made)
+    row(
+        name,
+        seconds,
+        f"{accepted:.0%}",
+        spectrum,
+        mismatch(lambda X: views.rhythm(views.envelope_spectrum(X)), made),
+    )
+
+
+heading("Windows", "Seconds", "Accepted", "Spectrum error, dB", "Envelope spectrum error")
+report("The ten real ones", "", known)
+augment.generate(known, method="wgan-gp", per_class=11, steps=1)  # Imports are not part of either time.
+for method in ("surrogate", "wgan-gp", "waveform-wgan-gp"):
+    start = time.perf_counter()
+    more = augment.generate(known, method=method, per_class=210, gate=False)
+    report(f"`{method}`", time.perf_counter() - start, more[more.synthetic])
