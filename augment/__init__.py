@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from augment import metrics as metrics
     from augment import transforms as transforms
     from augment.dataset import AugmentedDataset as AugmentedDataset
+    from augment.diagnosis import Diagnoser as Diagnoser
+    from augment.evaluation.run import evaluate as evaluate
     from augment.loading import load as load
     from augment.pipeline import ShortfallError as ShortfallError
     from augment.pipeline import generate as generate
@@ -27,11 +29,13 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "AugmentedDataset": "augment.dataset",
+    "Diagnoser": "augment.diagnosis",
     "FaultOversampler": "augment.sampler",
     "InputError": "quality.errors",
     "QualityReport": "augment.report",
     "ShortfallError": "augment.pipeline",
     "Windows": "augment.windows",
+    "evaluate": "augment.evaluation.run",
     "generate": "augment.pipeline",
     "load": "augment.loading",
     "quality_report": "augment.vetting",

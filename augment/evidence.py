@@ -10,7 +10,7 @@ import numpy as np
 
 from augment.storage import batches
 from augment.windows import Windows
-from quality.bearing import CATALOGUE, catalogue_geometry
+from quality.bearing import CATALOGUE, Geometry, catalogue_geometry
 from quality.context import Context, Label, infer_kind
 from quality.errors import InputError
 from quality.stopped import find_stopped, movement
@@ -38,17 +38,25 @@ def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.rando
     rows = np.concatenate(
         [_distinct(data.X, rng.permutation(np.flatnonzero(usable & (y == c))), most) for c in classes]
     )
-    windows = data[rows]
-    kind = data.kind or infer_kind(windows.X[:: -(-len(rows) // KIND_SAMPLE)], data.rate)
+    if stopped.any():
+        log.warning(f"{stopped.sum()} windows are from a stopped machine. Nothing learns from them.")
+    return described(replace(data[rows], healthy=_healthy(data), settings={}))
+
+
+def described(data: Windows) -> Windows:
+    """The windows with their kind, geometry and healthy label stated."""
+    kind = data.kind or infer_kind(data.X[:: -(-len(data) // KIND_SAMPLE)], data.rate)
     log.info(f"Kind of data: {kind}" + ("." if data.kind else " (inferred; --kind overrides it)."))
+    return replace(data, kind=kind, geometry=geometry_of(data), healthy=_healthy(data))
+
+
+def geometry_of(data: Windows) -> Geometry | None:
     geometry = data.geometry or (catalogue_geometry(data.bearing) if data.bearing else None)
     if data.bearing and not geometry:
         log.warning(
             f"Bearing {data.bearing} is not one of {', '.join(CATALOGUE)}, so fault frequencies are not used."
         )
-    if stopped.any():
-        log.warning(f"{stopped.sum()} windows are from a stopped machine. Nothing learns from them.")
-    return replace(windows, kind=kind, geometry=geometry, healthy=_healthy(data), settings={})
+    return geometry
 
 
 def context_of(windows: Windows, conditions: Iterable[str] = ()) -> Context:

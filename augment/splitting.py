@@ -14,13 +14,7 @@ def split_rows(
     data: Windows, by: str, hold_out: Iterable[Any] | None, share: float, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return masks of the training and the test windows. See `Windows.split`."""
-    built_in = {"group": data.group, "recording": data.recording, "rpm": data.rpm}
-    columns = {name: values for name, values in (built_in | dict(data.meta)).items() if values is not None}
-    if by not in columns:
-        raise InputError(
-            f"there is no column '{by}' to split by; this set has {', '.join(columns) or 'none'}"
-        )
-    values, real = columns[by], ~data.is_synthetic
+    values, real = column_of(data, by), ~data.is_synthetic
     if hold_out is None:
         labels = np.zeros(len(data)) if data.y is None else data.y
         held = _draw_values(values[real], labels[real], share, np.random.default_rng(seed))
@@ -31,7 +25,7 @@ def split_rows(
                 f"no window has {by} {missing[0]!r}; some that exist: {np.unique(values)[:8].tolist()}"
             )
     test = np.isin(values, held) & real
-    train = ~np.isin(values, held) & ~_overlapping(data, test)
+    train = ~np.isin(values, held) & ~overlapping(data, test)
     if data.parents is not None:
         train &= (train[data.parents] | (data.parents == NO_PARENT)).all(1)
     if not (train.any() and test.any()):
@@ -39,6 +33,16 @@ def split_rows(
             f"splitting by {by} leaves one side empty; each class needs two or more values of it"
         )
     return train, test
+
+
+def column_of(data: Windows, by: str) -> np.ndarray:
+    built_in = {"group": data.group, "recording": data.recording, "rpm": data.rpm}
+    columns = {name: values for name, values in (built_in | dict(data.meta)).items() if values is not None}
+    if by not in columns:
+        raise InputError(
+            f"there is no column '{by}' to split by; this set has {', '.join(columns) or 'none'}"
+        )
+    return columns[by]
 
 
 def _draw_values(values: np.ndarray, y: np.ndarray, share: float, rng: np.random.Generator) -> list[Any]:
@@ -54,7 +58,7 @@ def _draw_values(values: np.ndarray, y: np.ndarray, share: float, rng: np.random
     return list(held)
 
 
-def _overlapping(data: Windows, test: np.ndarray) -> np.ndarray:
+def overlapping(data: Windows, test: np.ndarray) -> np.ndarray:
     """Mark windows that share samples with a test window."""
     touched = np.zeros(len(data), bool)
     if data.recording is not None and data.start is not None:

@@ -36,6 +36,8 @@ WITH_HEALTHY: dict[Kind, dict[str, Callable[..., Step]]] = {
     "process": {"severity": Severity, "operating-point": OperatingPoint},
 }
 SURROGATE_SHARE = 0.5
+# Some faults look like no healthy state with something added, and only their unmoved windows pass the gate.
+MOVED_SHARE = 0.85
 
 log = logging.getLogger("augment")
 
@@ -89,7 +91,10 @@ class DefaultRecipe(Recipe):
         seed = int(rng.integers(2**32))
         self.surrogates = Surrogates().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
         if len(self.healthy):
-            self.steps = [Severity(healthy=self.healthy), OperatingPoint(healthy=self.healthy)]
+            self.steps = [
+                Severity(healthy=self.healthy),
+                OperatingPoint(healthy=self.healthy, probability=MOVED_SHARE),
+            ]
         else:
             log.warning(
                 "No class is marked as healthy, so severity and operating point are not varied; see --healthy-label."

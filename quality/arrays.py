@@ -23,6 +23,10 @@ def level_and_swing(X: Array) -> tuple[Array, Array]:
     return start + mean, moves
 
 
+def is_flat(X: Array) -> Array:
+    return array_namespace(X).all(X[..., :1] == X, axis=-1, keepdims=True)
+
+
 def rms(X: Array) -> Array:
     xp = array_namespace(X)
     return xp.sqrt(xp.vecdot(X, X)[..., None] / X.shape[-1])

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from array_api_compat import array_namespace
 
-from quality.arrays import Array, like
+from quality.arrays import Array, is_flat, like
 from quality.views import centred, channel_spread
 
 NEIGHBOURS = 8
@@ -35,7 +35,7 @@ class OperatingPoints:
         gaps = np.abs(levels[:, None] - levels) @ weights
         ordered = np.sort(gaps)[:, :NEIGHBOURS]
         near = gaps <= np.minimum(ordered[:, -1:], REACH * np.median(ordered[:, :2].max(1)))
-        set_points = (np.ptp(healthy, axis=-1) == 0).mean(0)[:, None] >= FLAT_SHARE
+        set_points = is_flat(healthy).mean(0) >= FLAT_SHARE
         means = np.tensordot(near / near.sum(1, keepdims=True), healthy, 1)
         return cls(
             levels, np.where(set_points, np.median(healthy, -1, keepdims=True), means), weights, set_points
@@ -46,6 +46,12 @@ class OperatingPoints:
         xp = array_namespace(X)
         gaps = xp.abs(xp.mean(X, axis=-1)[:, None] - like(self.levels, X)) @ like(self.weights, X)
         return like(self.baselines, X)[xp.argmin(gaps, axis=1)]
+
+    def moved(self, X: Array, target: Array) -> Array:
+        """The windows on these baselines in place of their own. A channel that a fault has pinned stays there."""
+        return array_namespace(X).where(
+            is_flat(X) & ~like(self.set_points, X), X, X - self.baseline_of(X) + target
+        )
 
     def destinations(self, rows: np.ndarray) -> np.ndarray:
         """The baselines of these healthy windows, each at its own window's level."""

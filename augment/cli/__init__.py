@@ -5,8 +5,11 @@ from collections.abc import Callable
 import typer
 
 from augment.cli.demo import demo
+from augment.cli.evaluate import evaluate
 from augment.cli.generate import generate
+from augment.cli.predict import predict
 from augment.cli.report import quality_report
+from augment.cli.train import train
 
 
 def _program(*commands: Callable[..., None]) -> typer.Typer:
@@ -18,6 +21,6 @@ def _program(*commands: Callable[..., None]) -> typer.Typer:
     return program
 
 
-app = _program(demo, generate, quality_report)
+app = _program(demo, generate, quality_report, train, predict, evaluate)
 app.info.help = "Generate and vet fault time series. Start with: augment demo"
 report_app = _program(quality_report)

@@ -7,7 +7,7 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from quality.arrays import Array, like
+from quality.arrays import Array, is_flat, like
 from quality.operating import OperatingPoints
 
 
@@ -22,7 +22,7 @@ class AgainstHealthy(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class Severity(AgainstHealthy):
-    """Make the fault milder or worse. Set points, which `healthy` windows hold flat, stay as they are."""
+    """Make the fault milder or worse. Set points, which `healthy` windows hold flat, and pinned channels stay."""
 
     min_factor: float = 0.8
     max_factor: float = 1.25
@@ -32,7 +32,7 @@ class Severity(AgainstHealthy):
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
         scaled = X + (X - self.points.baseline_of(X)) * (drawn["severity"][:, None, None] - 1)
-        return array_namespace(X).where(like(self.points.set_points, X), X, scaled)
+        return array_namespace(X).where(like(self.points.set_points, X) | is_flat(X), X, scaled)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,4 +48,4 @@ class OperatingPoint(AgainstHealthy):
         }
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        return X - self.points.baseline_of(X) + drawn["target"]
+        return self.points.moved(X, drawn["target"])

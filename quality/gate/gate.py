@@ -162,8 +162,8 @@ class Gate:
         moved = declared.has("operating_point") & (declared.parents[:, 0] >= 0)
         if not (moved.any() and len(self._healthy)):
             return X
-        X, baseline_of = X.copy(), self._operating_points.baseline_of
-        X[moved] += baseline_of(self._X[declared.parents[moved, 0]]) - baseline_of(X[moved])
+        X, points = X.copy(), self._operating_points
+        X[moved] = points.moved(X[moved], points.baseline_of(self._X[declared.parents[moved, 0]]))
         return X
 
     @cached_property

@@ -1,0 +1,75 @@
+"""`augment evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import augment
+from augment.cli import options
+from generators.methods import DEFAULT_METHOD
+
+COLUMNS = {
+    "balanced_accuracy": "Balanced accuracy",
+    "low": "From",
+    "high": "To",
+    "macro_f1": "Macro F1",
+    "false_alarms": "False alarms",
+    "events": "Events",
+    "events_caught": "Caught",
+    "false_alarms_per_hour": "False alarms an hour",
+}
+
+
+@options.reads_recordings
+def evaluate(
+    data: Annotated[Path, Argument(metavar="DATA", help="Labelled recordings or windows.")],
+    *,
+    out: Annotated[
+        Path, Option(metavar="REPORT.html", help="The report. Its rows go beside it, as REPORT.runs.csv.")
+    ],
+    hold_out: Annotated[
+        str | None, Option(metavar="COLUMN", help="What to hold out in turn.  [default: group]")
+    ] = None,
+    methods: Annotated[
+        str, Option(metavar="LIST", help="Methods of generate and of train.")
+    ] = DEFAULT_METHOD,
+    classifier: Annotated[
+        str, Option(metavar="NAME", help="The method of train that judges generators.")
+    ] = "features",
+    shots: Annotated[int | None, Option(metavar="N", help="Train on only N windows of each fault.")] = None,
+    seeds: Annotated[int, Option(metavar="N", help="How many times to repeat it all.")] = 3,
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    reading: dict[str, Any],
+) -> None:
+    """Say whether augmentation and transfer help on your data, on groups that training never sees.
+
+    \b
+    Example:
+      augment evaluate manifest.csv --window 1024 --hold-out load --shots 3 --methods default,smote,dann --out report.html
+    """
+    from augment.cli import terminal
+    from augment.files import check_outputs
+
+    runs = out.with_suffix(".runs.csv")
+    with terminal.running() as progress:
+        check_outputs([out, runs], [data])
+        evaluation = augment.evaluate(
+            augment.load(data, **reading),
+            hold_out=hold_out,
+            methods=[name.strip() for name in methods.split(",")],
+            classifier=classifier,
+            shots=shots,
+            seeds=seeds,
+            seed=seed,
+            device=device,
+            progress=progress,
+        )
+        evaluation.save(out)
+        evaluation.save_runs(runs)
+    figures = evaluation.summary.filter(COLUMNS).dropna(axis=1).round(1)
+    headings = {"Method": False} | {COLUMNS[name]: True for name in figures} | {"Against none": False}
+    terminal.show_table(headings, figures.join(evaluation.summary.verdict).itertuples())
+    for line in [*evaluation.notes, f"Wrote {out} and {runs}."]:
+        terminal.say(line)

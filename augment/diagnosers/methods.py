@@ -1,0 +1,35 @@
+"""The table of diagnosis methods, by the names that the CLI, the API and saved models use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from quality.errors import InputError
+
+if TYPE_CHECKING:
+    from augment.diagnosers.base import Method
+
+DEFAULT_DIAGNOSER = "ensemble"
+ADAPTING_NETWORKS = ("adabn", "mmd", "multilayer-mmd", "coral", "dann", "cdan", "lmmd", "sae-lk")
+DIAGNOSERS = {
+    DEFAULT_DIAGNOSER: "ensemble.Ensemble",
+    "lines": "lines.Lines",
+    "features": "shallow.OnFeatures",
+    **dict.fromkeys(("source-only", *ADAPTING_NETWORKS), "deep.Deep"),
+    "adabn": "deep.AdaBN",
+    "sae-lk": "autoencoder.SaeLk",
+    "fine-tune": "deep.FineTune",
+    "matching": "matching.Matching",
+    "tca": "shallow.Tca",
+    "jda": "shallow.Jda",
+    "tradaboost": "boosting.TrAdaBoost",
+}
+NEED_TARGET = (*ADAPTING_NETWORKS, "matching", "tca", "jda")
+NEED_LABELLED_TARGET = ("fine-tune", "tradaboost")
+WITHOUT_NETWORK = ("lines", "features", "tca", "jda", "tradaboost", "sae-lk")
+
+
+def diagnoser_named(name: str) -> "type[Method]":
+    if name not in DIAGNOSERS:
+        raise InputError(f"there is no diagnosis method '{name}'; choose from {', '.join(DIAGNOSERS)}")
+    module, _, kind = DIAGNOSERS[name].partition(".")
+    return getattr(import_module(f"augment.diagnosers.{module}"), kind)

@@ -1,0 +1,95 @@
+"""Loss terms that pull a target towards the source. Source windows are weighted by the target's class shares."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+BANDWIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0)  # times the mean squared distance
+
+
+class Batch(NamedTuple):
+    """The network's layers for both domains. `weights` sum to 1 over the source."""
+
+    source: list[Tensor]
+    target: list[Tensor]
+    y: Tensor
+    weights: Tensor
+
+
+def kernel_sum(source: Tensor, target: Tensor) -> Tensor:
+    """Five Gaussians between all windows of both domains."""
+    both = torch.cat([source, target])
+    norms = both.square().sum(1)
+    squared = (norms[:, None] + norms - 2 * both @ both.T).relu()
+    scale = squared.detach().sum() / (len(both) * (len(both) - 1)) + 1e-12
+    return torch.stack([(-squared / (scale * share)).exp() for share in BANDWIDTHS]).sum(0)
+
+
+def mmd(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
+    """Multi-kernel MMD (Long et al. 2015)."""
+    signed = torch.cat([weights, torch.full_like(target[:, 0], -1 / len(target))])
+    return signed @ kernel_sum(source, target) @ signed
+
+
+def lmmd(source: Tensor, target: Tensor, y: Tensor, guesses: Tensor) -> Tensor:
+    """MMD class by class, over the classes that both batches have (Zhu et al. 2020)."""
+    labels = nn.functional.one_hot(y, guesses.shape[1]).to(source.dtype)
+    present = labels.any(0) & nn.functional.one_hot(guesses.argmax(1), guesses.shape[1]).any(0)
+    signed = (
+        torch.cat([labels / labels.sum(0).clamp_min(1), -guesses / guesses.sum(0).clamp_min(1e-12)]) * present
+    )
+    return (signed * (kernel_sum(source, target) @ signed)).sum() / present.sum().clamp_min(1)
+
+
+def coral(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
+    """The squared gap between covariances (Sun and Saenko 2016)."""
+    gap = torch.cov(source.T, correction=0, aweights=weights) - torch.cov(target.T, correction=0)
+    return gap.square().sum() / (4 * source.shape[1] ** 2)
+
+
+class Term(nn.Module):
+    """Called with a batch and a strength that rises from 0 to 1 as training goes on."""
+
+    def __init__(self, name: str, width: int, classes: int) -> None:
+        super().__init__()
+        self.name = name
+        if name in ("dann", "cdan"):
+            inputs = width * (classes if name == "cdan" else 1)
+            self.discriminator = nn.Sequential(
+                nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 1)
+            )
+
+    def forward(self, batch: Batch, strength: float) -> Tensor:
+        (*source, source_scores), (*target, target_scores) = batch.source, batch.target
+        match self.name:
+            case "mmd":
+                return strength * mmd(source[-1], target[-1], batch.weights)
+            case "multilayer-mmd":
+                return (
+                    strength
+                    * torch.stack(
+                        [mmd(s, t, batch.weights) for s, t in zip(source, target, strict=True)]
+                    ).mean()
+                )
+            case "lmmd":
+                return strength * lmmd(source[-1], target[-1], batch.y, target_scores.detach().softmax(1)) / 2
+            case "coral":
+                return strength * coral(source[-1], target[-1], batch.weights)
+        seen = torch.cat([source[-1], target[-1]])
+        if (
+            self.name == "cdan"
+        ):  # Long et al. 2018: the discriminator sees features times class probabilities.
+            guesses = torch.cat([source_scores, target_scores]).detach().softmax(1)
+            seen = (guesses[:, :, None] * seen[:, None]).flatten(1)
+        from_source, from_target = self.discriminator(reversed_gradient(seen, strength))[:, 0].split(
+            [len(batch.y), len(target_scores)]
+        )
+        return (
+            batch.weights @ nn.functional.softplus(-from_source) + nn.functional.softplus(from_target).mean()
+        ) / 2
+
+
+def reversed_gradient(values: Tensor, strength: float) -> Tensor:
+    """The same values, whose gradient is turned round and scaled (Ganin et al. 2016)."""
+    return (1 + strength) * values.detach() - strength * values

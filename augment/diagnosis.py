@@ -1,0 +1,222 @@
+"""`augment.Diagnoser`: generate, vet, train and adapt, as one scikit-learn classifier."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from augment.bundles import read_bundle, write_bundle
+from augment.diagnosers.base import Labelled, Method, Task
+from augment.diagnosers.features import usual_windows
+from augment.diagnosers.intake import Intake
+from augment.diagnosers.methods import (
+    DEFAULT_DIAGNOSER,
+    NEED_LABELLED_TARGET,
+    NEED_TARGET,
+    WITHOUT_NETWORK,
+    diagnoser_named,
+)
+from augment.diagnosers.training_set import bounded, training_set
+from augment.evidence import geometry_of, labels_of
+from augment.files import PathLike
+from augment.storage import batches
+from augment.windows import Windows
+from generators.methods import DEFAULT_METHOD, Options
+from quality.bearing import Geometry
+from quality.context import Label
+from quality.errors import InputError
+from quality.progress import Progress, silent
+
+KIND, FORMAT_VERSION = "model", 1
+
+log = logging.getLogger("augment")
+
+
+class Diagnoser(ClassifierMixin, BaseEstimator):
+    """Labels windows, also at conditions that it has no labels for.
+
+    Args:
+        method: `ensemble`, or another of those in docs/diagnose.md.
+        generator: The method that tops the classes up, or None. Data with synthetic windows is used as it is.
+        rpm_range: The speeds to prepare for. By default, those of the data and the target.
+        network: For the deep methods, your own `nn.Module` from (n, channels, length) to features.
+        pretrained: A fitted `Diagnoser`, or the path of a saved one, whose network to start from.
+        parts: `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
+        steps: How long a network trains.
+        healthy_label: The healthy class, for arrays in which it is not called `normal` or `healthy`.
+        device: Where networks run: `auto`, `cpu` or `cuda`.
+        seed: The same seed gives the same model.
+
+    >>> rng = np.random.default_rng(0)
+    >>> X, y = rng.normal(size=(40, 2, 30)), np.tile(["normal", "leak"], 20)
+    >>> X[y == "leak", 0] -= 3
+    >>> Diagnoser(method="features").fit(X[:20], y[:20]).score(X[20:], y[20:])
+    1.0
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = DEFAULT_DIAGNOSER,
+        generator: str | None = DEFAULT_METHOD,
+        rpm_range: tuple[float, float] | None = None,
+        network: Any = None,
+        pretrained: "Diagnoser | PathLike | None" = None,
+        parts: Mapping[str, str] | None = None,
+        steps: int | None = None,
+        healthy_label: Label | None = None,
+        device: str = "auto",
+        seed: int = 0,
+    ) -> None:
+        self.method, self.generator, self.rpm_range, self.network = method, generator, rpm_range, network
+        self.pretrained, self.parts, self.steps = pretrained, parts, steps
+        self.healthy_label, self.device, self.seed = healthy_label, device, seed
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        target: Any = None,
+        labelled_target: Windows | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Train on `Windows`, or on arrays with their labels.
+
+        `target` holds windows from where the model will be used. Its labels, if it has any, are never read;
+        give those that may be used in `labelled_target`.
+        """
+        kind_of_method, rng = diagnoser_named(self.method), np.random.default_rng(self.seed)
+        self._check_options(target, labelled_target)
+        data = _as_windows(X)
+        data = replace(
+            data,
+            y=data.y if y is None else y,
+            healthy=data.healthy if self.healthy_label is None else self.healthy_label,
+        )
+        unlabelled = None if target is None else bounded(_without_labels(_as_windows(target)), rng)
+        source = training_set(
+            data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress
+        )
+        known = [source, *([] if labelled_target is None else [bounded(_as_windows(labelled_target), rng)])]
+        labels = [labels_of(windows) for windows in known]
+        self.classes_, positions = np.unique(np.concatenate(labels), return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(
+                f"there is only one class, {self.classes_[0]}; record another, or make faults with simulate"
+            )
+        sets = list(map(Labelled, known, np.split(positions, [len(source)])))
+        classes, intake = self.classes_.tolist(), Intake.fit(source, usual_windows(source).X)
+        healthy = classes.index(source.healthy) if source.healthy in classes else None
+        method = kind_of_method(self.method, intake, classes, healthy, self.device, self.network)
+        start = (
+            self.pretrained
+            if isinstance(self.pretrained, Diagnoser | None)
+            else Diagnoser.load(self.pretrained)
+        )
+        method.fit(
+            Task(
+                sets[0],
+                unlabelled,
+                next(iter(sets[1:]), None),
+                rng,
+                self.steps,
+                start and start.method_,
+                self.parts or {},
+                progress,
+            )
+        )
+        self.method_: Method = method
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each window's probability of each of `classes_`. It never depends on the other windows."""
+        check_is_fitted(self, "method_")
+        windows = _without_labels(_as_windows(X))
+        return np.concatenate([self.method_.predict(windows[batch]) for batch in batches(windows.X)])
+
+    def predict(self, X: Any) -> np.ndarray:
+        chosen = self.predict_proba(X).argmax(1)
+        return self.classes_[chosen]
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share of windows that are labelled correctly. `Windows` bring their own labels."""
+        return super().score(X, labels_of(X) if y is None else y, sample_weight)
+
+    def save(self, path: PathLike) -> None:
+        """Write one file of JSON and safetensors, with the model's own preprocessing."""
+        check_is_fitted(self, "method_")
+        method, options = (
+            self.method_,
+            self.get_params(deep=False) | {"network": None, "pretrained": None, "device": "auto"},
+        )
+        contents = {
+            "options": options,
+            "classes": self.classes_,
+            "healthy": method.healthy,
+            "own_network": self.network is not None,
+        }
+        write_bundle(
+            path, KIND, FORMAT_VERSION, contents | {"intake": asdict(method.intake), "state": method.state}
+        )
+
+    @classmethod
+    def load(cls, path: PathLike, *, network: Any = None, device: str = "auto") -> Self:
+        """Open a saved model. One that was trained on your own `network` needs that module again to predict."""
+        with read_bundle(path, KIND, FORMAT_VERSION) as saved:
+            model = cls(**saved["options"] | {"network": network, "device": device})
+            if saved["own_network"] and network is None:
+                raise InputError(
+                    "was trained on your own network; open it with Diagnoser.load(path, network=module)"
+                )
+            geometry = saved["intake"]["geometry"]
+            intake = Intake(**saved["intake"] | {"geometry": geometry and Geometry(*geometry)})
+            model.classes_ = saved["classes"]
+            parts = (
+                model.method,
+                intake,
+                model.classes_.tolist(),
+                saved["healthy"],
+                device,
+                network,
+                saved["state"],
+            )
+            model.method_ = diagnoser_named(model.method)(*parts)
+            return model
+
+    def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
+        Options(method=self.generator or DEFAULT_METHOD, device=self.device)
+        if self.method in NEED_TARGET and target is None:
+            raise InputError(f"{self.method} adapts to unlabelled windows; give them with --target")
+        if self.method in NEED_LABELLED_TARGET and labelled_target is None:
+            raise InputError(
+                f"{self.method} needs a few labelled target windows; give them with --labelled-target"
+            )
+        if self.parts and self.pretrained is None and self.method != "fine-tune":
+            raise InputError(
+                "--part says what to do with a trained network; add --pretrained, or use --method fine-tune"
+            )
+        if (self.network is not None or self.pretrained is not None) and self.method in WITHOUT_NETWORK:
+            raise InputError(
+                f"{self.method} cannot use your network or a pretrained one; use a deep method such as source-only"
+            )
+
+
+def _as_windows(X: Any) -> Windows:
+    windows = X if isinstance(X, Windows) else Windows(X)
+    return (
+        replace(windows, geometry=geometry_of(windows))
+        if windows.bearing and not windows.geometry
+        else windows
+    )
+
+
+def _without_labels(windows: Windows) -> Windows:
+    """Only what a sensor and a tachometer would know. Names of recordings and groups can give a label away."""
+    return Windows(
+        windows.X, **{name: getattr(windows, name) for name in ("rpm", "rate", "channels", "geometry")}
+    )

@@ -1,0 +1,1 @@
+"""Whether augmentation and transfer help on the user's own data, measured without leaks."""

@@ -1,0 +1,77 @@
+"""Folds in which nothing of the test is in the training set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from augment.evidence import labels_of
+from augment.splitting import column_of, overlapping
+from augment.windows import Windows
+from quality.errors import InputError
+
+MOST_FOLDS = 5
+TIME_FOLDS = 3
+# Between the parts of one recording, this share of it is left out, so that slow changes do not leak.
+GAP_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Plan:
+    folds: dict[str, tuple[np.ndarray, np.ndarray]]  # masks of the training and the test windows, by name
+    units: np.ndarray  # each window's group, over which intervals are taken
+    notes: list[str]
+
+
+def plan_folds(data: Windows, column: str | None) -> Plan:
+    """Hold out each value of a column in turn, or each part of the recordings if no class would be left."""
+    y, notes = labels_of(data), []
+    recordings = next((own for own in (data.group, data.recording) if own is not None), y)
+    values = recordings if column is None else column_of(data, column)
+    alone = [str(label) for label in np.unique(y) if len(np.unique(values[y == label])) < 2]
+    if len(np.unique(y)) - len(alone) >= 2:
+        if alone:
+            notes.append(
+                f"All windows of {', '.join(alone)} share one {column or 'group'}, so they are trained on and never tested."
+            )
+        fixed = np.isin(y.astype(str), alone)
+        tests = {name: test & ~fixed for name, test in _by_value(values, y, fixed)}
+        return Plan(
+            {name: (~test & ~overlapping(data, test), test) for name, test in tests.items()},
+            recordings,
+            notes,
+        )
+    if column not in (None, "group", "recording"):
+        raise InputError(
+            f"holding out {column} would leave no class to learn from; each needs two or more values of it"
+        )
+    notes.append(
+        "Classes have one recording each, so the recordings were split by time, with a gap. The result is "
+        "optimistic: a classifier can recognise a recording without knowing its fault."
+    )
+    place = _place_in_time(data, np.strings.add(recordings.astype(str), y.astype(str)))
+    part, folds = (TIME_FOLDS * place).astype(int), {}
+    for k in np.unique(part):
+        near = np.abs(place - (k + 0.5) / TIME_FOLDS) < 0.5 / TIME_FOLDS + GAP_SHARE
+        folds[f"part {k + 1}"] = ~near & ~overlapping(data, part == k), part == k
+    return Plan(folds, np.strings.add(recordings.astype(str), part.astype(str)), notes)
+
+
+def _by_value(values: np.ndarray, y: np.ndarray, fixed: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """A fold for each value, or where there are many, for each of a few lots that share the classes out."""
+    distinct, first = np.unique(values[~fixed], return_index=True)
+    by_class = distinct[np.argsort(y[~fixed][first], kind="stable")]
+    count = min(len(distinct), MOST_FOLDS)
+    for k in range(count):
+        held = by_class[k::count]
+        yield str(held[0]) if len(held) == 1 else f"lot {k + 1}", np.isin(values, held)
+
+
+def _place_in_time(data: Windows, runs: np.ndarray) -> np.ndarray:
+    """From 0 to 1 within each run. Without start times, rows are taken to be in order."""
+    place = np.empty(len(data))
+    for run in np.unique(runs):
+        rows = np.flatnonzero(runs == run)
+        ranks = np.arange(len(rows)) if data.start is None else data.start[rows].argsort().argsort()
+        place[rows] = (ranks + 0.5) / len(rows)
+    return place
