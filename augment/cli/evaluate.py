@@ -47,7 +47,7 @@ def evaluate(
 
     \b
     Example:
-      augment evaluate manifest.csv --window 1024 --hold-out load --shots 3 --methods default,smote,dann --out report.html
+      augment evaluate manifest.csv --window 1024 --hold-out load --methods default,dann --out report.html
     """
     from augment.cli import terminal
     from augment.files import check_outputs

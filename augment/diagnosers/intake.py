@@ -68,8 +68,9 @@ class Intake:
         if len(names) != len(self.unit) or (
             self.channels and windows.channels is not None and len(names) > 1
         ):
+            own = ", ".join(self.channels or map(str, range(len(self.unit))))
             raise InputError(
-                f"the model has channels {', '.join(self.channels or map(str, range(len(self.unit))))}, and the data has "
-                f"{', '.join(names)}; choose with --channels, or train with --pretrained for other channels"
+                f"the model has channels {own}, and the data has {', '.join(names)}; "
+                "choose with --channels, or train with --pretrained for other channels"
             )
         return windows.X

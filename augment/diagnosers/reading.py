@@ -9,9 +9,10 @@ from augment.windows import Windows
 
 def load_like(path: Path, length: int, model_rate: float | None, /, **reading: Any) -> Windows:
     """Recordings are cut to the duration of `length` samples at `model_rate`. Window sets stay as they are."""
+    window, hop = reading.pop("window"), reading.pop("hop")
     if path.suffix.lower() == ".npz":
-        return load(path, **reading | {"window": None, "hop": None})
-    data = load(path, **reading | {"window": reading["window"] or length})
-    if reading["window"] is None and model_rate and data.rate and data.rate != model_rate:
-        return load(path, **reading | {"window": round(length * data.rate / model_rate)})
+        return load(path, **reading)
+    data = load(path, window=window or length, hop=hop, **reading)
+    if window is None and model_rate and data.rate and data.rate != model_rate:
+        return load(path, window=round(length * data.rate / model_rate), hop=hop, **reading)
     return data

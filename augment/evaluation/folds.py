@@ -32,7 +32,7 @@ def plan_folds(data: Windows, column: str | None) -> Plan:
     if len(np.unique(y)) - len(alone) >= 2:
         if alone:
             notes.append(
-                f"All windows of {', '.join(alone)} share one {column or 'group'}, so they are trained on and never tested."
+                f"Never tested, as all their windows share one {column or 'group'}: {', '.join(alone)}."
             )
         fixed = np.isin(y.astype(str), alone)
         tests = {name: test & ~fixed for name, test in _by_value(values, y, fixed)}

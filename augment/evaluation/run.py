@@ -56,11 +56,9 @@ def evaluate(
         progress: Called with a stage's name, the work done, and the work in all.
     """
     require_windows(data)
-    chosen: dict[str, OwnGenerator | None] = {BASELINE: None, OVERSAMPLING: oversampled} | (
-        dict(methods)
-        if isinstance(methods, Mapping)
-        else {name: None for name in methods if name != OVERSAMPLING}
-    )
+    chosen: dict[str, OwnGenerator | None] = {BASELINE: None, OVERSAMPLING: oversampled}
+    for name in methods:
+        chosen.setdefault(name, methods[name] if isinstance(methods, Mapping) else None)
     _check_options(chosen, shots, seeds)
     data = described(data[~data.is_synthetic] if data.is_synthetic.any() else data)
     plan, outcomes = plan_folds(data, hold_out), list[Outcome]()

@@ -1,7 +1,5 @@
 """The report as one HTML page."""
 
-
-
 from quality.gate.checks import MEANINGS
 from quality.report import figures
 from quality.report.sections import Section
