@@ -86,9 +86,9 @@ def sparsity(codes: Tensor) -> Tensor:
 
 
 def anchored_means(points: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """K-means in which each start counts as a point of its own. scikit-learn's would move an empty cluster."""
-    centres = starts
+    """K-means in which each start weighs as much as an even share, so that an absent class stays put."""
+    centres, anchor = starts, len(points) / len(starts)
     for _ in range(MEANS_ROUNDS):
         members = np.eye(len(starts))[squared_distances(points, centres).argmin(1)]
-        centres = (members.T @ points + starts) / (members.sum(0)[:, None] + 1)
+        centres = (members.T @ points + anchor * starts) / (members.sum(0)[:, None] + anchor)
     return centres

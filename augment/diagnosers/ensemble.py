@@ -64,7 +64,7 @@ class Ensemble(Method):
         return (
             Deep("source-only", *shared, dict(self.state)),
             OnFeatures("features", *shared, self.state.get("on_features", {})),
-            Lines("lines", *shared, self.state.get("lines", {})),
+            Lines(self.name, *shared, self.state.get("lines", {})),
         )
 
     def _log(self, chances: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def train(
             source, unlabelled = [own[: len(y)] for own in layers], [own[len(y) :] for own in layers]
             shares = shares.lerp(unlabelled[-1].detach().softmax(1).mean(0), 1 - SHARE_MEMORY)
             strength = 2 / (1 + math.exp(-10 * (done - WARM_UP) / (1 - WARM_UP))) - 1
-            loss = loss + term(Batch(source, unlabelled, y, shares[y] / shares[y].sum()), strength)
+            loss = loss + term(Batch(source, unlabelled, y, shares), strength)
         descend(optimiser, loss)
         on_step(step + 1)
     network.eval()

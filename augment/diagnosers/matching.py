@@ -81,5 +81,5 @@ class Matching(Deep):
 def _averaged(power: np.ndarray, step: float) -> np.ndarray:
     """Means over runs of `step` samples, repeated as need be to fill `MOST_POINTS`."""
     edges = step * np.arange(int(np.clip(len(power) / step, 1, MOST_POINTS)) + 1)
-    means = np.diff(np.interp(edges, np.arange(len(power) + 1), np.r_[0, power.cumsum()]))
+    means = np.diff(np.interp(edges, np.arange(len(power) + 1), np.r_[0, power.cumsum()])) / step
     return np.resize(means, MOST_POINTS)

@@ -9,12 +9,17 @@ BANDWIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0)  # times the mean squared distance
 
 
 class Batch(NamedTuple):
-    """The network's layers for both domains. `weights` sum to 1 over the source."""
+    """The network's layers for both domains."""
 
     source: list[Tensor]
     target: list[Tensor]
     y: Tensor
-    weights: Tensor
+    shares: Tensor  # of the classes in the target
+
+    @property
+    def weights(self) -> Tensor:
+        """Per source window, summing to 1."""
+        return self.shares[self.y] / self.shares[self.y].sum()
 
 
 def kernel_sum(source: Tensor, target: Tensor) -> Tensor:
@@ -32,14 +37,19 @@ def mmd(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
     return signed @ kernel_sum(source, target) @ signed
 
 
-def lmmd(source: Tensor, target: Tensor, y: Tensor, guesses: Tensor) -> Tensor:
-    """MMD class by class, over the classes that both batches have (Zhu et al. 2020)."""
+def lmmd(source: Tensor, target: Tensor, y: Tensor, guesses: Tensor, shares: Tensor) -> Tensor:
+    """MMD class by class, over the classes that both batches have (Zhu et al. 2020).
+
+    The mean over classes is weighted by their `shares`, or one wrong guess would pull as hard as a whole class.
+    """
     labels = nn.functional.one_hot(y, guesses.shape[1]).to(source.dtype)
     present = labels.any(0) & nn.functional.one_hot(guesses.argmax(1), guesses.shape[1]).any(0)
-    signed = (
-        torch.cat([labels / labels.sum(0).clamp_min(1), -guesses / guesses.sum(0).clamp_min(1e-12)]) * present
+    signed = torch.cat([labels / labels.sum(0).clamp_min(1), -guesses / guesses.sum(0).clamp_min(1e-12)])
+    return (
+        (signed * (kernel_sum(source, target) @ signed)).sum(0)
+        @ (present * shares)
+        / ((present * shares).sum() + 1e-12)
     )
-    return (signed * (kernel_sum(source, target) @ signed)).sum() / present.sum().clamp_min(1)
 
 
 def coral(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
@@ -73,7 +83,11 @@ class Term(nn.Module):
                     ).mean()
                 )
             case "lmmd":
-                return strength * lmmd(source[-1], target[-1], batch.y, target_scores.detach().softmax(1)) / 2
+                return (
+                    strength
+                    * lmmd(source[-1], target[-1], batch.y, target_scores.detach().softmax(1), batch.shares)
+                    / 2
+                )
             case "coral":
                 return strength * coral(source[-1], target[-1], batch.weights)
         seen = torch.cat([source[-1], target[-1]])

@@ -1,0 +1,121 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator
+
+import augment
+from augment import InputError, Windows
+from augment.evaluation.folds import plan_folds
+from augment.evaluation.scores import event_scores, resampled_accuracy, scores
+from tests.machines import plant
+
+
+def three_sites():
+    return replace(plant(12), group=np.arange(36) // 2, meta={"site": np.arange(36) // 2 % 3})
+
+
+class NearestMean(BaseEstimator):
+    fitted = []  # noqa: RUF012 (a record across clones)
+
+    def fit(self, X, y):
+        self.fitted.append(X.tobytes())
+        self.classes_ = np.unique(y)
+        self.means_ = np.array([X[y == label].mean((0, 2)) for label in self.classes_])
+        return self
+
+    def predict(self, X):
+        return self.classes_[np.abs(X.mean(-1)[:, None] - self.means_).sum(-1).argmin(1)]
+
+
+def test_changing_held_out_data_cannot_change_what_is_fitted():
+    data, seen = three_sites(), []
+    for noise in (0, 50):
+        NearestMean.fitted.clear()
+        changed = replace(data, X=data.X + noise * (data.meta["site"] == 0)[:, None, None].astype(np.float32))
+        augment.evaluate(changed, hold_out="site", classifier=NearestMean(), seeds=1)
+        seen.append(list(NearestMean.fitted))
+    assert [first == second for first, second in zip(*seen, strict=True)] == [True] * 3 + [False] * 6
+
+
+def test_a_generator_that_harms_is_said_to():
+    def mislabel(train, seed):
+        return replace(train, y=np.roll(train.y, len(train) // 3))
+
+    result = augment.evaluate(
+        three_sites(), hold_out="site", methods={"mine": mislabel}, classifier=NearestMean(), seeds=2
+    )
+    assert result.summary.verdict.tolist() == [
+        "the baseline",
+        "made no difference",
+        "made things worse by 100.0 points",
+    ]
+    assert len(result.runs) == 3 * 3 * 2
+    assert np.diag(result.confusion("none")).tolist() == [100] * 3
+
+
+def test_shots_limit_faults_and_not_healthy_windows():
+    sizes = []
+    augment.evaluate(
+        three_sites(),
+        hold_out="site",
+        methods={"mine": lambda train, _: sizes.append(len(train)) or train},
+        classifier=NearestMean(),
+        shots=2,
+        seeds=1,
+    )
+    assert sizes == [8 + 2 + 2] * 3
+
+
+def test_one_recording_a_class_is_split_by_time_with_a_gap():
+    y = np.repeat(["normal", "leak"], 60)
+    data = Windows(np.zeros((120, 40)), y, recording=y, start=10 * np.tile(np.arange(60), 2))
+    plan = plan_folds(data, None)
+    assert "optimistic" in plan.notes[0]
+    assert (np.sum([test for _, test in plan.folds.values()], 0) == 1).all()
+    for train, test in plan.folds.values():
+        assert np.abs(data.start[train][:, None] - data.start[test]).min() >= 40
+
+
+def test_a_class_in_one_group_is_trained_on_and_named():
+    plan = plan_folds(replace(plant(), group=np.r_[np.arange(20) % 2, [9] * 10]), "group")
+    assert "hot" in plan.notes[0]
+    assert all(train[20:].all() and not test[20:].any() for train, test in plan.folds.values())
+    with pytest.raises(InputError, match="no class to learn from"):
+        plan_folds(replace(plant(), meta={"kind": plant().y}), "kind")
+
+
+def test_scores_by_hand():
+    found = scores(np.array([*"nnnnff"]), np.array([*"nnnffn"]), "n")
+    assert found == pytest.approx(
+        {"balanced_accuracy": 62.5, "macro_f1": 62.5, "false_alarms": 25, "recall_f": 50, "recall_n": 75}
+    )
+
+
+def test_intervals_widen_when_windows_share_a_group():
+    right, truth = np.repeat([1, 1, 1, 0], 100), np.zeros(400)
+    by_group, by_window = (
+        resampled_accuracy(truth, right, units).std() for units in (np.arange(400) // 100, np.arange(400))
+    )
+    assert by_group == pytest.approx(10 * by_window, rel=0.15)
+
+
+def test_events_are_caught_and_runs_of_alarms_count_once():
+    log = Windows(
+        np.zeros((12, 60)), [*"nnnnffnnnnff"], recording="log", start=60 * np.arange(12), rate=1, healthy="n"
+    )
+    found = event_scores(log, np.arange(12), np.array([*"nffnnfnnfnnn"]))
+    assert found == pytest.approx({"events": 2, "events_caught": 1, "false_alarms_per_hour": 2 / (8 / 60)})
+
+
+def test_the_command_writes_a_page_and_a_row_per_run(run):
+    data = three_sites()
+    replace(data, y=np.where(data.y == "hot", "<b>hot", data.y)).save("plant.npz")
+    result = run("evaluate plant.npz --hold-out site --methods scaling,tca --seeds 1 --out report.html")
+    assert "tca saw the held-out windows without their labels" in result.stdout
+    assert pd.read_csv("report.runs.csv").method.tolist() == ["none", "oversampling", "scaling", "tca"] * 3
+    page = Path("report.html").read_text("utf-8")
+    assert "&lt;b&gt;hot" in page
+    assert "<b>" not in page
