@@ -1,0 +1,53 @@
+"""Every diagnosis method between loads and speeds.
+
+    python benchmarks/transfer.py DATA_FOLDER [METHOD ...]
+
+Cells are the mean accuracy in per cent over all ordered pairs of conditions, at the last step, for one seed.
+The first half of each target recording is the unlabelled target, and the second half the test. Methods that
+need target labels get three windows a class. Only the ensemble generates windows, as it does by default.
+"""
+
+import logging
+import sys
+from itertools import permutations
+
+import numpy as np
+from rigs import balanced_error, load
+from timing import heading, row
+
+import augment
+from augment.diagnosers.methods import DIAGNOSERS, NEED_LABELLED_TARGET
+
+STEPS = 400
+
+
+def accuracy(method, source, target, test):
+    few = target[np.concatenate([np.flatnonzero(target.y == label)[:3] for label in np.unique(target.y)])]
+    options = {} if method == "ensemble" else {"generator": None, "steps": STEPS}
+    model = augment.Diagnoser(method=method, **options)
+    model.fit(source, target=target, labelled_target=few if method in NEED_LABELLED_TARGET else None)
+    return 100 - balanced_error(test.y, model.predict(test))
+
+
+def tasks(data):
+    condition = data.meta["condition"]
+    late = np.array(
+        [
+            start >= np.median(data.start[data.recording == name])
+            for name, start in zip(data.recording, data.start, strict=True)
+        ]
+    )
+    for source, target in permutations(np.unique(condition), 2):
+        yield (
+            data[condition == source],
+            data[(condition == target) & ~late],
+            data[(condition == target) & late],
+        )
+
+
+logging.disable(logging.WARNING)
+cwru = load("cwru")
+rigs = [list(tasks(data)) for data in (cwru[cwru.y != "normal"], load("hit"))]
+heading("Method", "cwru, 12 load pairs", "hit, 6 speed pairs")
+for method in sys.argv[2:] or DIAGNOSERS:
+    row(f"`{method}`", *(f"{np.mean([accuracy(method, *task) for task in own]):.1f}" for own in rigs))
