@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from augment.pipeline import generate as generate
     from augment.report import QualityReport as QualityReport
     from augment.sampler import FaultOversampler as FaultOversampler
+    from augment.simulation import simulate as simulate
     from augment.vetting import quality_report as quality_report
     from augment.windows import Windows as Windows
     from quality.errors import InputError as InputError
@@ -39,6 +40,7 @@ _HOMES = {
     "generate": "augment.pipeline",
     "load": "augment.loading",
     "quality_report": "augment.vetting",
+    "simulate": "augment.simulation",
 }
 __all__ = [*_HOMES, "metrics", "transforms"]
 

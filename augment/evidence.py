@@ -10,7 +10,7 @@ import numpy as np
 
 from augment.storage import batches
 from augment.windows import Windows
-from quality.bearing import CATALOGUE, Geometry, catalogue_geometry
+from quality.bearing import CATALOGUE, DIMENSIONS_HELP, Geometry, catalogue_geometry, stated_geometry
 from quality.context import Context, Label, infer_kind
 from quality.errors import InputError
 from quality.stopped import find_stopped, movement
@@ -40,21 +40,24 @@ def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.rando
     )
     if stopped.any():
         log.warning(f"{stopped.sum()} windows are from a stopped machine. Nothing learns from them.")
-    return described(replace(data[rows], healthy=_healthy(data), settings={}))
+    return described(replace(data[rows], healthy=healthy_label_of(data), settings={}))
 
 
 def described(data: Windows) -> Windows:
     """The windows with their kind, geometry and healthy label stated."""
     kind = data.kind or infer_kind(data.X[:: -(-len(data) // KIND_SAMPLE)], data.rate)
     log.info(f"Kind of data: {kind}" + ("." if data.kind else " (inferred; --kind overrides it)."))
-    return replace(data, kind=kind, geometry=geometry_of(data), healthy=_healthy(data))
+    return replace(data, kind=kind, geometry=geometry_of(data), healthy=healthy_label_of(data))
 
 
 def geometry_of(data: Windows) -> Geometry | None:
-    geometry = data.geometry or (catalogue_geometry(data.bearing) if data.bearing else None)
+    """Dimensions given as the bearing come first, so that `--bearing` can overrule a file's own."""
+    bearing = data.bearing or ""
+    geometry = stated_geometry(bearing) or data.geometry or catalogue_geometry(bearing)
     if data.bearing and not geometry:
         log.warning(
-            f"Bearing {data.bearing} is not one of {', '.join(CATALOGUE)}, so fault frequencies are not used."
+            f"Bearing {data.bearing} is not one of {', '.join(CATALOGUE)}, so fault frequencies are not used. "
+            f"Give it as {DIMENSIONS_HELP}."
         )
     return geometry
 
@@ -113,6 +116,6 @@ def _numbers(windows: Windows, name: str) -> np.ndarray:
     raise InputError(f"to condition on '{name}', every window needs a plain number in that column")
 
 
-def _healthy(data: Windows) -> Label | None:
+def healthy_label_of(data: Windows) -> Label | None:
     named = [label for label in np.unique(labels_of(data)).tolist() if str(label).lower() in HEALTHY_NAMES]
     return named[0] if data.healthy is None and len(named) == 1 else data.healthy

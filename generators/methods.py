@@ -33,6 +33,7 @@ METHODS = {
     "cgan": "gan.cgan.ConditionalGAN",
     "waveform-wgan-gp": "gan.waveform.WaveformGAN",
     "surrogate": "surrogates.Surrogates",
+    "simulator": "bearing.fitted.FittedSimulator",
     "smote": "oversampling.Smote",
     "borderline-smote": "oversampling.BorderlineSmote",
     "adasyn": "oversampling.Adasyn",

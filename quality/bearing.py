@@ -4,7 +4,13 @@ import math
 import re
 from typing import NamedTuple
 
+from quality.errors import InputError
+
 INCH_MM = 25.4
+MIN_ELEMENTS = 3
+DIMENSIONS_HELP = (
+    "elements,diameter,pitch diameter,contact angle, such as 9,7.94,39.04,0 or 9,0.3126in,1.537in,0"
+)
 
 
 class Geometry(NamedTuple):
@@ -26,6 +32,27 @@ class Geometry(NamedTuple):
             "cage": (1 - g) / 2,
         }
 
+    def checked(self) -> "Geometry":
+        """These dimensions, if a bearing can have them."""
+        count, diameter, pitch, angle = self
+        if not (count >= MIN_ELEMENTS and float(count).is_integer()):
+            raise InputError(
+                f"a bearing cannot have {count:g} elements; give a whole number of {MIN_ELEMENTS} or more"
+            )
+        if not 0 < diameter < pitch < math.inf:
+            raise InputError(
+                f"an element diameter of {diameter:g} mm is impossible; it must be above 0 and below the pitch "
+                f"diameter, here {pitch:g} mm, which comes after it"
+            )
+        if count > (most := math.floor(math.pi / math.asin(diameter / pitch) + 1e-9)):
+            raise InputError(
+                f"{count:g} elements of {diameter:g} mm do not fit on a pitch diameter of {pitch:g} mm; "
+                f"at most {most} do"
+            )
+        if not 0 <= angle <= 90:
+            raise InputError(f"a contact angle of {angle:g} degrees is impossible; give one from 0 to 90")
+        return self
+
 
 CATALOGUE = {
     "6203": Geometry(8, 0.2656 * INCH_MM, 1.122 * INCH_MM),
@@ -46,6 +73,29 @@ def catalogue_geometry(name: str) -> Geometry | None:
     return next(
         (size for key, size in CATALOGUE.items() if re.search(rf"(?<!\d){key}(?!\d)", name.upper())), None
     )
+
+
+def bearing_geometry(text: str) -> Geometry | None:
+    """Read a catalogue name, or dimensions. None for a name that the catalogue lacks.
+
+    Diameters are in mm unless marked `in`; a unit on only one of them holds for both. The angle may be left out.
+
+    >>> bearing_geometry("8,0.25in,1.25in")
+    Geometry(elements=8.0, element_diameter_mm=6.35, pitch_diameter_mm=31.75, contact_angle_deg=0.0)
+    """
+    if not re.match(r"\s*-?[\d.]+\s*[,;x]\s*-?[\d.]", text.lower()):
+        return catalogue_geometry(text)
+    number, unit, gap = r"(-?(?:\d+\.?\d*|\.\d+))\s*", r'(mm|in|inch|inches|")?', r"\s*[,;x]\s*"
+    pattern = rf"{number}{gap}{number}{unit}{gap}{number}{unit}(?:{gap}{number}(?:deg|°)?\s*{unit})?"
+    if not (found := re.fullmatch(pattern, text.strip().lower())):
+        raise InputError(f"the bearing '{text}' cannot be read; write {DIMENSIONS_HELP}")
+    count, diameter, first, pitch, second, angle, last = found.groups()
+    usual = first or second or last or "mm"
+    sizes = (
+        float(size) * (1 if (own or usual) == "mm" else INCH_MM)
+        for size, own in ((diameter, first), (pitch, second))
+    )
+    return Geometry(float(count), next(sizes), next(sizes), float(angle or 0)).checked()
 
 
 def fault_named_by(label: str) -> str | None:

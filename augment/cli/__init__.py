@@ -9,6 +9,7 @@ from augment.cli.evaluate import evaluate
 from augment.cli.generate import generate
 from augment.cli.predict import predict
 from augment.cli.report import quality_report
+from augment.cli.simulate import simulate
 from augment.cli.train import train
 
 
@@ -21,6 +22,6 @@ def _program(*commands: Callable[..., None]) -> typer.Typer:
     return program
 
 
-app = _program(demo, generate, quality_report, train, predict, evaluate)
+app = _program(demo, generate, quality_report, simulate, train, predict, evaluate)
 app.info.help = "Generate and vet fault time series. Start with: augment demo"
 report_app = _program(quality_report)

@@ -63,6 +63,8 @@ CHANGES = {
     "operating_point": Change(lambda moved: 0.5 * moved),
     "condition": Change(np.abs, excuses=(*SHAPE, "strength", "range", "other class")),
     "blend": Change(lambda share: 2 * np.minimum(share, 0.25), excuses=("integer",)),
+    # A fitted model has its parent's spectrum and strength, and only roughly its peaks.
+    "simulated": Change(lambda fitted: 0.3 * fitted),
 }
 
 

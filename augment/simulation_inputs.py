@@ -1,0 +1,100 @@
+"""What `simulate` is given, checked: the recordings, the bearing, the faults and the speeds."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from augment.evidence import HEALTHY_NAMES, healthy_label_of, require_windows
+from augment.validation import dimensions
+from augment.windows import Windows
+from generators.bearing.variation import Fault
+from quality.bearing import (
+    CATALOGUE,
+    DIMENSIONS_HELP,
+    FAULT_WORDS,
+    Geometry,
+    bearing_geometry,
+    fault_named_by,
+)
+from quality.errors import InputError
+
+log = logging.getLogger("augment")
+
+
+def recordings(healthy: Windows | None, real: Windows | None) -> Windows | None:
+    """The windows that pass through, with text labels and the healthy one stated."""
+    if healthy is not None and real is not None:
+        raise InputError(
+            "give --healthy or --real, not both; --real takes the healthy and the faulty recordings"
+        )
+    if (data := real if healthy is None else healthy) is None:
+        return None
+    require_windows(data)
+    if data.y is None and healthy is not None:
+        data = replace(data, y=np.full(len(data), HEALTHY_NAMES[0] if data.healthy is None else data.healthy))
+    label, y = healthy_label_of(data), np.asarray(data.y).astype(str)
+    if label is None and healthy is not None and len(set(y)) == 1:
+        label = y[0]
+    own = (y == str(label)) & ~data.is_synthetic
+    if not own.any():
+        raise InputError(
+            f"no recorded class among {', '.join(np.unique(y))} is marked as healthy, and faults are laid on "
+            "healthy windows; label some normal, or pass --healthy-label"
+        )
+    if not data.rate:
+        raise InputError("the recordings do not say their sampling rate; pass --rate")
+    data = replace(data, y=y, healthy=str(label), rpm=data.speeds)
+    if healthy is None or own.all():
+        return data
+    log.info(
+        f"Only the {own.sum():,} real windows of class {label} are used; --real keeps recorded faults too."
+    )
+    return data[own]
+
+
+def named_bearing(bearing: str | Sequence[float] | None, data: Windows | None) -> tuple[str, Geometry]:
+    """The bearing that is given, or else the one that the recordings state."""
+    if bearing is None and data is not None:
+        if data.bearing and data.geometry:
+            return data.bearing, data.geometry
+        bearing = data.geometry or data.bearing
+    if bearing is not None and np.ndim(bearing):
+        size = dimensions(bearing).checked()
+        return ",".join(f"{number:g}" for number in size), size
+    if bearing is None or not (geometry := bearing_geometry(str(bearing))):
+        cause = (
+            "the bearing is not known" if bearing is None else f"bearing {bearing} is not in the catalogue"
+        )
+        raise InputError(f"{cause}; pass --bearing as one of {', '.join(CATALOGUE)}, or as {DIMENSIONS_HELP}")
+    return str(bearing), geometry
+
+
+def named_faults(faults: str | Sequence[str]) -> dict[str, Fault]:
+    """The defects of each label, such as `inner` or `inner+outer`."""
+    labels = [str(label).strip() for label in (faults.split(",") if isinstance(faults, str) else faults)]
+    table = {label: fault_of(label) for label in labels or [""]}
+    for label, fault in table.items():
+        if not fault:
+            raise InputError(
+                f"there is no fault '{label}'; choose from {', '.join(FAULT_WORDS)}, and join them with + to combine"
+            )
+    return table
+
+
+def fault_of(label: str) -> Fault:
+    """The defects that a label names, or none if any part of it is unclear."""
+    kinds = [fault_named_by(part) or "" for part in label.split("+")]
+    return tuple(sorted(kinds)) if all(kinds) else ()
+
+
+def speed_range(rpm_range: tuple[float, float] | None, data: Windows | None) -> tuple[float, float]:
+    """The speeds asked for, or else those recorded."""
+    if rpm_range is None:
+        if data is None or not len(running := data.speeds[data.speeds > 0]):
+            raise InputError("the recordings do not say the shaft's speed; pass --rpm or --rpm-range")
+        return running.min(), running.max()
+    if rpm_range[0] <= 0:
+        raise InputError(f"a shaft at {rpm_range[0]:g} rpm makes no impacts; give speeds above 0")
+    return rpm_range

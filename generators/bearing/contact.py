@@ -1,0 +1,93 @@
+"""The hot loop: two rings coupled by Hertzian contacts, stepped by central differences."""
+
+import math
+
+import numpy as np
+
+from generators.bearing.motion import TURN, Pits
+from quality.compiled import kernel
+
+
+@kernel
+def integrate(
+    angles: np.ndarray,
+    pits: Pits,
+    drives: np.ndarray,
+    rings: np.ndarray,
+    constants: tuple[float, ...],
+    taps: np.ndarray,
+    samples: int,
+) -> np.ndarray:
+    """The outer ring's acceleration towards the sensor, from rest, low-passed and decimated as it is made.
+
+    `angles` is (knots, elements + 1), with the shaft last. Each stretch between two knots lasts `samples`
+    samples, and has its row of `drives`: the unbalance force, and extra damping per unit mass. `taps` is the
+    filter, with a row for each step within a sample.
+    """
+    step, load, clearance, stiffness, exponent, radius, sensor = constants
+    count, (substeps, span) = angles.shape[1] - 1, taps.shape
+    heard = np.zeros(len(drives) * samples + span)
+    dips = np.empty((samples * substeps, count))
+    sin, cos, turn_sin, turn_cos = np.empty((4, count + 1))
+    towards_x, towards_y = math.sin(sensor), math.cos(sensor)
+    xi = yi = xo = yo = vxi = vyi = vxo = vyo = 0.0
+    for knot in range(len(drives)):
+        _fill_dips(dips, pits, knot, radius)
+        # Turning each sine and cosine a step at a time is much cheaper than computing it.
+        for j in range(count + 1):
+            turn = (angles[knot + 1, j] - angles[knot, j]) / len(dips)
+            sin[j], cos[j] = math.sin(angles[knot, j]), math.cos(angles[knot, j])
+            turn_sin[j], turn_cos[j] = math.sin(turn), math.cos(turn)
+        unbalance, ki, ko = drives[knot, 0], rings[0, 2], rings[1, 2]
+        ci, co = rings[0, 1] + drives[knot, 1] * rings[0, 0], rings[1, 1] + drives[knot, 1] * rings[1, 0]
+        # Velocities are half a step old. The second term makes up for that in the damping force.
+        per_mi, per_mo = 1 / (rings[0, 0] + ci * step / 2), 1 / (rings[1, 0] + co * step / 2)
+        for sample in range(samples):
+            ahead = heard[knot * samples + sample :]
+            for substep in range(substeps):
+                fx = fy = 0.0
+                for j in range(count):
+                    squeeze = (xi - xo) * sin[j] + (yi - yo) * cos[j] - clearance
+                    squeeze -= dips[sample * substeps + substep, j]
+                    if squeeze > 0:
+                        force = squeeze * math.sqrt(squeeze) if exponent == 1.5 else squeeze**exponent
+                        fx += force * sin[j]
+                        fy += force * cos[j]
+                fx, fy = stiffness * fx, stiffness * fy
+                ax, ay = (fx - ko * xo - co * vxo) * per_mo, (fy - ko * yo - co * vyo) * per_mo
+                vxi += step * per_mi * (unbalance * sin[count] - fx - ki * xi - ci * vxi)
+                vyi += step * per_mi * (unbalance * cos[count] + load - fy - ki * yi - ci * vyi)
+                vxo, vyo = vxo + step * ax, vyo + step * ay
+                xi, yi, xo, yo = xi + step * vxi, yi + step * vyi, xo + step * vxo, yo + step * vyo
+                for j in range(count + 1):
+                    sin[j], cos[j] = (
+                        sin[j] * turn_cos[j] + cos[j] * turn_sin[j],
+                        cos[j] * turn_cos[j] - sin[j] * turn_sin[j],
+                    )
+                sensed = ax * towards_x + ay * towards_y
+                for tap in range(span):
+                    ahead[tap] += sensed * taps[substep, tap]
+    return heard
+
+
+@kernel
+def _fill_dips(dips: np.ndarray, pits: Pits, knot: int, radius: float) -> None:
+    """How far each element has sunk at each step until the next knot, as it pivots on the nearer edge of a pit."""
+    dips[:] = 0
+    for p in range(len(pits.element)):
+        start, change = pits.phase[p, knot], pits.phase[p, knot + 1] - pits.phase[p, knot]
+        start -= TURN * math.floor((start + change / 2) / TURN + 0.5)
+        first, last, race = pits.half_width[p, knot], pits.half_width[p, knot + 1], pits.race[p]
+        if (abs(start + change / 2) - abs(change) / 2) * pits.arm[p] > max(first, last):
+            continue
+        for t in range(len(dips)):
+            share = t / len(dips)
+            past_edge = first + (last - first) * share - abs(start + change * share) * pits.arm[p]
+            if past_edge > 0:
+                sunk = _sag(radius, past_edge) + math.copysign(_sag(abs(race), past_edge), race)
+                dips[t, pits.element[p]] += min(sunk, pits.depth[p])
+
+
+@kernel
+def _sag(radius: float, half_chord: float) -> float:
+    return radius - math.sqrt(max(radius**2 - half_chord**2, 0.0))

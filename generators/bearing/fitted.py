@@ -1,0 +1,142 @@
+"""`--method simulator`: for each class, the simulated machines that sound most like its real windows."""
+
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import fft, ndimage
+
+from generators.base import Conditions, Generator, spread_over
+from generators.bearing.housing import MeasuredHousing
+from generators.bearing.lines import find_line
+from generators.bearing.machine import Machine
+from generators.bearing.variation import Setup
+from generators.samples import Samples, join
+from generators.transforms.vibration import SpeedChange
+from quality import views
+from quality.arrays import level_and_swing, rms, to_unit_rms
+from quality.bearing import CATALOGUE, DIMENSIONS_HELP, fault_named_by
+from quality.compiled import in_threads
+from quality.context import Label
+from quality.errors import InputError
+
+CANDIDATES, KEPT = 32, 6
+# The shares of the power in the blows that each candidate is tried with. The rest is steady noise.
+SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
+TRIALS = 3
+MAX_MEMBERS = 16
+SMOOTHING_BANDS = 64
+
+log = logging.getLogger("augment")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What one cluster of one class is made from."""
+
+    rows: np.ndarray
+    housings: list[MeasuredHousing]
+    true_speed: float  # over the stated one
+    machines: list[tuple[Machine, float]]  # each with its share of the power; none for the healthy class
+
+
+class FittedSimulator(Generator):
+    """Measures the true speed, the resonances and the noise, and searches the rest by simulating it."""
+
+    known: Setup | None = None  # set before fitting, if more is known than the context says
+
+    def prepare(self, rng: np.random.Generator) -> None:
+        context = self.context
+        if context.kind != "vibration":
+            raise InputError(
+                "the simulator makes a bearing's vibration, not process data; choose another method"
+            )
+        if context.geometry is None:
+            raise InputError(
+                f"the simulator needs --bearing: one of {', '.join(CATALOGUE)}, or {DIMENSIONS_HELP}"
+            )
+        if not (context.rate and (self.rpm > 0).all()):
+            raise InputError(
+                "the simulator needs the rate and the speed of every window; pass --rate and --rpm"
+            )
+        self.setup = self.known or Setup(
+            geometry=context.geometry, rate=context.rate, length=self.X.shape[-1]
+        )
+        self.fits = {key: self._fit(key[0], rows[:MAX_MEMBERS], rng) for key, rows in self.groups().items()}
+
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        parts = []
+        for key, n in self.shares(label, count, rng).items():
+            fit = self.fits[key]
+            rows = np.resize(rng.permutation(fit.rows), n)
+            rpm = (
+                spread_over(conditions["rpm"], self.rpm[rows], rng) if "rpm" in conditions else self.rpm[rows]
+            )
+            noise, changes = self._noise(rows, rng), {"simulated": np.ones(n)}
+            if "rpm" in conditions:
+                changes["speed_ratio"] = rpm / self.rpm[rows]
+                noise = to_unit_rms(SpeedChange(ratios=changes["speed_ratio"])(noise, rng))
+            blows, shares = np.zeros_like(noise), np.zeros(n)
+            if fit.machines:
+                machines, drawn = zip(*(fit.machines[i] for i in rng.integers(KEPT, size=n)), strict=True)
+                blows, shares = self._blows(fit, list(machines), rpm, rng), np.array(drawn)
+            X = self._mixed(rows, blows, noise, shares[:, None, None])
+            parts.append(replace(self.children(X, rows[:, None], changes), rpm=rpm))
+        return join(parts).take(rng.permutation(count))
+
+    def _fit(self, label: Label, rows: np.ndarray, rng: np.random.Generator) -> Fit:
+        swing = level_and_swing(self.X[rows])[1]
+        fit = Fit(rows, MeasuredHousing.fit(swing), 1.0, [])
+        if label == self.context.healthy:
+            return fit
+        named = fault_named_by(str(label))
+        kind, true_speed = find_line(swing, self.rpm[rows], self.setup, named)
+        self.setup.check((kind,), self.rpm[rows].max(), self.rpm[rows].max())
+        if not named:
+            log.info(f"Class {label} names no single defect. It is simulated as {kind}, which fits it best.")
+        fit, trials = replace(fit, true_speed=true_speed), np.resize(rows, TRIALS)
+        machines = [self.setup.machine((kind,), rng) for _ in range(CANDIDATES)]
+        target, noise = _character(self.X[trials]), self._noise(trials, rng)
+
+        def misfits(machine: Machine) -> list[float]:
+            blows = self._blows(fit, [machine] * TRIALS, self.rpm[trials], rng)
+            tried = (_character(self._mixed(trials, blows, noise, share)) for share in SHARES)
+            return [float(np.linalg.norm(character - target)) for character in tried]
+
+        table = np.array([misfits(machine) for machine in machines])
+        best = np.argsort(table.min(1))[:KEPT]
+        return replace(fit, machines=[(machines[i], SHARES[table[i].argmin()]) for i in best])
+
+    def _blows(
+        self, fit: Fit, machines: list[Machine], rpm: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        def sound(job: tuple[Machine, float, np.random.Generator]) -> np.ndarray:
+            machine, speed, own = job
+            return self.setup.sound(machine, speed * fit.true_speed, fit.housings, own)
+
+        return np.array(in_threads(sound, zip(machines, rpm, rng.spawn(len(rpm)), strict=True)), self.X.dtype)
+
+    def _noise(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The spectra of real windows at random phases, which keeps their tones and loses their blows."""
+        spectrum = fft.rfft(level_and_swing(self.X[rows])[1])
+        phases = np.exp(2j * np.pi * rng.random((len(rows), 1, spectrum.shape[-1]))).astype(spectrum.dtype)
+        return to_unit_rms(fft.irfft(spectrum * phases, self.setup.length))
+
+    def _mixed(self, rows: np.ndarray, blows: np.ndarray, noise: np.ndarray, share: np.ndarray) -> np.ndarray:
+        """Blows and noise, with the level, the strength and the broad spectrum of these real windows."""
+        level, swing = level_and_swing(self.X[rows])
+        spectrum = fft.rfft((share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(swing.dtype))
+        size = max(spectrum.shape[-1] // SMOOTHING_BANDS, 2)
+        wanted, own = (
+            ndimage.uniform_filter1d(ndimage.uniform_filter1d(np.abs(part) ** 2, size), size).clip(0)
+            for part in (fft.rfft(swing), spectrum)
+        )
+        X = fft.irfft(spectrum * np.sqrt(wanted / views.nonzero(own)), self.setup.length)
+        return level + rms(swing) * to_unit_rms(views.centred(X))
+
+
+def _character(X: np.ndarray) -> np.ndarray:
+    """How the windows' impacts repeat, and how far they stand out, whatever their colour and loudness."""
+    unit = to_unit_rms(level_and_swing(X)[1])
+    parts = (views.rhythm(views.envelope_spectrum(unit)), 2 * views.amplitudes(unit))
+    return np.concatenate([part.mean(0).ravel() / part.shape[-1] ** 0.5 for part in parts])

@@ -1,0 +1,67 @@
+"""The resonances between the outer ring and a sensor. They are light, so they do not act back on the ring."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.signal import lfilter
+
+from generators.resonances import Resonances
+from generators.transforms.base import log_uniform
+from generators.transforms.vibration import FILTER_ORDER
+from quality.arrays import to_unit_rms
+
+RUN_IN = 384  # samples in which the ringing builds up, before a window begins
+MAX_MODES = 4
+# Modes lie where the sensor can hear them: within these shares of the rate, and no higher than housings ring.
+BAND, HIGHEST_HZ = (0.06, 0.45), 20_000
+DAMPING = (0.015, 0.12)
+# How much more easily a mode moves than the ring does.
+MOBILITY = (10.0, 100.0)
+
+
+@dataclass(frozen=True)
+class Housing:
+    frequency: np.ndarray  # of each mode, in cycles a sample
+    damping: np.ndarray
+    mobility: np.ndarray
+
+    @classmethod
+    def draw(cls, rate: float, rng: np.random.Generator) -> Self:
+        count = int(rng.integers(MAX_MODES)) + 1
+        frequency = rng.uniform(*BAND, count) * min(HIGHEST_HZ / (BAND[1] * rate), 1)
+        mobility = log_uniform(*MOBILITY, count, rng) * rng.choice([-1, 1], count)
+        return cls(frequency, log_uniform(*DAMPING, count, rng), mobility)
+
+    def hear(self, ring: np.ndarray) -> np.ndarray:
+        """The sensor's acceleration, given the ring's, less the first `RUN_IN` samples."""
+        ring = _faded_in(ring)
+        poles = np.exp(2 * np.pi * self.frequency * (-self.damping + 1j * np.sqrt(1 - self.damping**2)))
+        modes = (
+            lfilter(mobility * np.array([1, -2, 1]), [1, -2 * pole.real, abs(pole) ** 2], ring)
+            for pole, mobility in zip(poles, self.mobility, strict=True)
+        )
+        return sum(modes, ring)[RUN_IN:]
+
+
+@dataclass(frozen=True)
+class MeasuredHousing:
+    """Gives any blow the colour and the ring-down of a recorded fault."""
+
+    whitener: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray) -> list[Self]:
+        """One for each channel of centred windows."""
+        return [cls(whitener) for whitener in Resonances.fit(X.astype(np.float64)).whitener]
+
+    def hear(self, ring: np.ndarray) -> np.ndarray:
+        # The recorded colour includes that of the blows, so the simulated blows lose theirs.
+        blows = to_unit_rms(np.diff(_faded_in(ring), 2, prepend=[0, 0]))
+        own = Resonances.fit(blows[None, None], FILTER_ORDER // 4).whitener[0]
+        return lfilter(own, self.whitener, blows)[RUN_IN:]
+
+
+def _faded_in(ring: np.ndarray) -> np.ndarray:
+    """A sudden start would ring like a blow."""
+    return ring * np.sin(np.pi / 2 * np.minimum(np.arange(len(ring)) / (RUN_IN // 2), 1)) ** 4

@@ -1,0 +1,114 @@
+"""Draw whatever is unknown about a machine, so that only the physics is common to the windows of a fault."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from generators.bearing.housing import RUN_IN, Housing, MeasuredHousing
+from generators.bearing.machine import Defect, Machine
+from generators.bearing.model import Run
+from generators.transforms.base import log_uniform
+from quality.arrays import to_unit_rms
+from quality.bearing import Geometry
+from quality.errors import InputError
+from quality.views import centred
+
+Fault = tuple[str, ...]  # The kinds of its defects. A healthy bearing has none.
+
+WIDTHS = (0.02, 0.25)  # of the element's diameter
+LOADS_N = (400.0, 2500.0)
+CLEARANCES_UM = (-12.0, 8.0)
+MAX_UNBALANCE = 0.3
+SLIPS = (0.002, 0.02)
+# A fixed pit beyond this angle from the load may carry none, and is then silent.
+LOAD_ZONE_DEG = 40.0
+# A ball is free to turn its pit away from the races. A pit in a race stays near the track.
+MAX_WANDER = {"outer": 0.5, "inner": 0.5, "cage": 0.5, "ball": 1.5}
+MIN_IMPACTS = 4
+MIN_SAMPLES_PER_IMPACT = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What is known about the bearing and its recording. A width or position of None is drawn anew each time."""
+
+    geometry: Geometry
+    rate: float
+    length: int
+    rollers: bool = False
+    width_mm: float | None = None
+    position_deg: float | None = None
+    ramp: float = 0.0  # rpm a second
+
+    def __post_init__(self) -> None:
+        diameter = self.geometry.checked().element_diameter_mm
+        if self.width_mm is not None and not 0 < self.width_mm < diameter:
+            raise InputError(
+                f"a defect cannot be {self.width_mm:g} mm wide under an element of {diameter:g} mm; "
+                f"give a width above 0 and below that, such as {diameter / 15:.2g}"
+            )
+        if not math.isfinite(self.position_deg or 0):
+            raise InputError(
+                f"the defect's position is {self.position_deg}; give degrees from the load, such as 0"
+            )
+
+    def check(self, fault: Fault, slowest: float, fastest: float) -> None:
+        """Refuse speeds at which a window could not show the fault."""
+        if not (swing := abs(self.ramp) * self.length / self.rate / 2) < slowest:
+            raise InputError(
+                f"a ramp of {self.ramp:g} rpm a second would stop the shaft within a window at {slowest:g} rpm; "
+                f"keep it below {2 * slowest * self.rate / self.length:.3g}"
+            )
+        for kind in fault:
+            per_rpm = self.geometry.fault_orders()[kind] / 60
+            if (impacts := per_rpm * slowest * self.length / self.rate) < MIN_IMPACTS:
+                raise InputError(
+                    f"a window of {self.length} samples holds {impacts:.2g} {kind} impacts at {slowest:g} rpm, and "
+                    f"needs {MIN_IMPACTS}; use --window {math.ceil(self.length * MIN_IMPACTS / impacts)} or more"
+                )
+            if (needed := MIN_SAMPLES_PER_IMPACT * per_rpm * (fastest + swing)) > self.rate:
+                raise InputError(
+                    f"a rate of {self.rate:g} Hz cannot tell {kind} impacts apart at {fastest:g} rpm; "
+                    f"it takes {math.ceil(needed)} Hz or more"
+                )
+
+    def machine(self, fault: Fault, rng: np.random.Generator) -> Machine:
+        return Machine(
+            geometry=self.geometry,
+            defects=tuple(self._defect(kind, rng) for kind in fault),
+            rollers=self.rollers,
+            load_n=log_uniform(*LOADS_N, 1, rng)[0],
+            # Rollers are stiffer, so the same play would unload more of them.
+            clearance_um=rng.uniform(*CLEARANCES_UM) / (4 if self.rollers else 1),
+            unbalance=rng.uniform(0, MAX_UNBALANCE),
+            slip=log_uniform(*SLIPS, 1, rng)[0],
+            sensor_deg=rng.uniform(-LOAD_ZONE_DEG, LOAD_ZONE_DEG),
+        )
+
+    def sound(
+        self,
+        machine: Machine,
+        rpm: float,
+        housings: Sequence[Housing | MeasuredHousing],
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """One (channels, length) window of unit strength, through a housing for each channel."""
+        ring = Run.draw(machine, rpm, self.rate, RUN_IN + self.length, rng, self.ramp).acceleration()
+        return _heard(ring, housings)
+
+    def hiss(self, housings: Sequence[Housing | MeasuredHousing], rng: np.random.Generator) -> np.ndarray:
+        """The same for the steady noise of rough surfaces, which rings the same resonances."""
+        return _heard(rng.standard_normal(RUN_IN + self.length), housings)
+
+    def _defect(self, kind: str, rng: np.random.Generator) -> Defect:
+        width = self.width_mm or self.geometry.element_diameter_mm * log_uniform(*WIDTHS, 1, rng)[0]
+        position = (
+            rng.uniform(-LOAD_ZONE_DEG, LOAD_ZONE_DEG) if self.position_deg is None else self.position_deg
+        )
+        return Defect(kind, width, position, wander=MAX_WANDER[kind] * rng.random())
+
+
+def _heard(ring: np.ndarray, housings: Sequence[Housing | MeasuredHousing]) -> np.ndarray:
+    return to_unit_rms(centred(np.array([housing.hear(ring) for housing in housings])))
