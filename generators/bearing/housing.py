@@ -15,7 +15,8 @@ RUN_IN = 384  # samples in which the ringing builds up, before a window begins
 MAX_MODES = 4
 # Modes lie where the sensor can hear them: within these shares of the rate, and no higher than housings ring.
 BAND, HIGHEST_HZ = (0.06, 0.45), 20_000
-DAMPING = (0.015, 0.12)
+DAMPING, MAX_DAMPING = (0.015, 0.12), 0.5
+DECAY_BETWEEN_IMPACTS = 2.0  # at least, in nepers
 # How much more easily a mode moves than the ring does.
 MOBILITY = (10.0, 100.0)
 
@@ -27,11 +28,13 @@ class Housing:
     mobility: np.ndarray
 
     @classmethod
-    def draw(cls, rate: float, rng: np.random.Generator) -> Self:
+    def draw(cls, rate: float, impacts_hz: float, rng: np.random.Generator) -> Self:
         count = int(rng.integers(MAX_MODES)) + 1
         frequency = rng.uniform(*BAND, count) * min(HIGHEST_HZ / (BAND[1] * rate), 1)
         mobility = log_uniform(*MOBILITY, count, rng) * rng.choice([-1, 1], count)
-        return cls(frequency, log_uniform(*DAMPING, count, rng), mobility)
+        # A mode that rang on from one impact to the next would hide the fault, and mislabel the window.
+        least = np.minimum(DECAY_BETWEEN_IMPACTS * impacts_hz / rate / (2 * np.pi * frequency), MAX_DAMPING)
+        return cls(frequency, np.maximum(log_uniform(*DAMPING, count, rng), least), mobility)
 
     def hear(self, ring: np.ndarray) -> np.ndarray:
         """The sensor's acceleration, given the ring's, less the first `RUN_IN` samples."""

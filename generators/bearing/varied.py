@@ -64,7 +64,7 @@ class VariedSimulator:
 
         def bearing(job: tuple[float, np.random.Generator]) -> tuple[np.ndarray, float]:
             speed, own = job
-            machine, housings = self.setup.machine(fault, own), self._housings(channels, own)
+            machine, housings = self.setup.machine(fault, own), self._housings(channels, speed, own)
             hiss = 10 ** (own.uniform(*hiss_db) / 20) * self.setup.hiss(housings, own)
             width = max((defect.width_mm for defect in machine.defects), default=np.nan)
             return to_unit_rms(self.setup.sound(machine, speed, housings, own) + hiss), width
@@ -72,10 +72,13 @@ class VariedSimulator:
         sounds, widths = zip(*in_threads(bearing, zip(rpm, rng.spawn(len(rpm)), strict=True)), strict=True)
         return np.array(sounds, np.float32), np.array(widths)
 
-    def _housings(self, channels: int, rng: np.random.Generator) -> Sequence[Housing | MeasuredHousing]:
+    def _housings(
+        self, channels: int, rpm: float, rng: np.random.Generator
+    ) -> Sequence[Housing | MeasuredHousing]:
         if self.measured and rng.random() < 0.5:
             return self.measured[rng.integers(len(self.measured))]
-        return [Housing.draw(self.setup.rate, rng) for _ in range(channels)]
+        impacts_hz = self.setup.geometry.fault_orders()["inner"] * rpm / 60
+        return [Housing.draw(self.setup.rate, impacts_hz, rng) for _ in range(channels)]
 
     def _backgrounds(self, rpm: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         count = len(rpm)
