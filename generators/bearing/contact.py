@@ -12,6 +12,7 @@ from quality.compiled import kernel
 def integrate(
     angles: np.ndarray,
     pits: Pits,
+    gaps: np.ndarray,
     drives: np.ndarray,
     rings: np.ndarray,
     constants: tuple[float, ...],
@@ -24,11 +25,17 @@ def integrate(
     samples, and has its row of `drives`: the unbalance force, and extra damping per unit mass. `taps` is the
     filter, with a row for each step within a sample.
     """
-    step, load, clearance, stiffness, exponent, radius, sensor = constants
+    step, load, stiffness, exponent, radius, sensor = constants
     count, (substeps, span) = angles.shape[1] - 1, taps.shape
     heard = np.zeros(len(drives) * samples + span)
     dips = np.empty((samples * substeps, count))
-    sin, cos, turn_sin, turn_cos = np.empty((4, count + 1))
+    sin, cos, turn_sin, turn_cos = (
+        np.empty(count + 1),
+        np.empty(count + 1),
+        np.empty(count + 1),
+        np.empty(count + 1),
+    )
+    sensed = np.empty(substeps)
     towards_x, towards_y = math.sin(sensor), math.cos(sensor)
     xi = yi = xo = yo = vxi = vyi = vxo = vyo = 0.0
     for knot in range(len(drives)):
@@ -43,11 +50,10 @@ def integrate(
         # Velocities are half a step old. The second term makes up for that in the damping force.
         per_mi, per_mo = 1 / (rings[0, 0] + ci * step / 2), 1 / (rings[1, 0] + co * step / 2)
         for sample in range(samples):
-            ahead = heard[knot * samples + sample :]
             for substep in range(substeps):
                 fx = fy = 0.0
                 for j in range(count):
-                    squeeze = (xi - xo) * sin[j] + (yi - yo) * cos[j] - clearance
+                    squeeze = (xi - xo) * sin[j] + (yi - yo) * cos[j] - gaps[j]
                     squeeze -= dips[sample * substeps + substep, j]
                     if squeeze > 0:
                         force = squeeze * math.sqrt(squeeze) if exponent == 1.5 else squeeze**exponent
@@ -64,9 +70,13 @@ def integrate(
                         sin[j] * turn_cos[j] + cos[j] * turn_sin[j],
                         cos[j] * turn_cos[j] - sin[j] * turn_sin[j],
                     )
-                sensed = ax * towards_x + ay * towards_y
+                sensed[substep] = ax * towards_x + ay * towards_y
+            # An unsigned index needs no check for wrapping, so the loop below is vectorised.
+            first = np.uint64(knot * samples + sample)
+            for substep in range(substeps):
+                value = sensed[substep]
                 for tap in range(span):
-                    ahead[tap] += sensed * taps[substep, tap]
+                    heard[first + np.uint64(tap)] += value * taps[substep, tap]
     return heard
 
 

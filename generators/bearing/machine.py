@@ -27,13 +27,14 @@ class Defect:
 
 @dataclass(frozen=True, kw_only=True)
 class Machine:
-    """`load_n` and `clearance_um` are those of a 6205. Like the rings, they are scaled to the bearing's size."""
+    """The load, clearance and scatter are those of a 6205. Like the rings, they are scaled to the bearing's size."""
 
     geometry: Geometry
     defects: tuple[Defect, ...] = ()
     rollers: bool = False
     load_n: float = 1000.0
     clearance_um: float = 2.0  # below 0, a preload
+    scatter_um: float = 0.0  # of the elements' diameters
     unbalance: float = 0.05  # the rotating force at the mean speed, as a share of the load
     slip: float = 0.01  # the scatter of the time from one element to the next, as a share of it
     sensor_deg: float = 0.0
@@ -51,9 +52,9 @@ class Machine:
     def load(self) -> float:
         return self.load_n * self.size**2
 
-    @property
-    def clearance(self) -> float:
-        return 1e-6 * self.clearance_um * self.size
+    def draw_gaps(self, rng: np.random.Generator) -> np.ndarray:
+        """Each element's own clearance, in metres."""
+        return 1e-6 * self.size * rng.normal(self.clearance_um, self.scatter_um, int(self.geometry.elements))
 
     @property
     def contact(self) -> tuple[float, float]:

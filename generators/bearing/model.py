@@ -36,6 +36,7 @@ class Run:
     knot_samples: int
     substeps: int  # steps in a sample
     motion: Motion
+    gaps: np.ndarray
     drives: np.ndarray  # between each two knots: the unbalance force, and the extra damping
 
     @classmethod
@@ -59,8 +60,10 @@ class Run:
         turns = np.r_[0, np.cumsum(speeds / 60 * np.diff(times))]
         unbalance = machine.unbalance * machine.load * (speeds / rpm) ** 2
         damping = SETTLING_DAMPING / machine.size * np.maximum(1 - times[:-1] / settling, 0) ** 2
-        motion = draw_motion(machine, turns, rng)
-        return cls(machine, rate, length, lead, knot_samples, substeps, motion, np.c_[unbalance, damping])
+        motion, gaps = draw_motion(machine, turns, rng), machine.draw_gaps(rng)
+        return cls(
+            machine, rate, length, lead, knot_samples, substeps, motion, gaps, np.c_[unbalance, damping]
+        )
 
     def acceleration(self) -> np.ndarray:
         """The outer ring's, in m/s²."""
@@ -68,7 +71,6 @@ class Run:
         constants = (
             1 / (self.rate * self.substeps),
             machine.load,
-            machine.clearance,
             *machine.contact,
             machine.geometry.element_diameter_mm / 2000,
             math.radians(machine.sensor_deg),
@@ -76,6 +78,7 @@ class Run:
         heard = integrate(
             np.c_[motion.elements, motion.shaft],
             motion.pits,
+            self.gaps,
             self.drives,
             machine.rings,
             tuple(map(float, constants)),

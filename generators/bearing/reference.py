@@ -43,11 +43,11 @@ class Equations:
         from_centre = np.abs((now(pits.phase).T + np.pi) % (2 * np.pi) - np.pi) * pits.arm
         past_edge = np.maximum(now(pits.half_width).T - from_centre, 0)
         sunk = sag(machine.geometry.element_diameter_mm / 2000, past_edge) + sag(pits.race, past_edge)
-        dips = (pits.element == np.arange(len(angle))[:, None]) @ np.minimum(sunk, pits.depth).T
+        dips = (run.gaps + np.minimum(sunk, pits.depth) @ np.eye(len(angle))[pits.element]).T
 
         xi, yi, xo, yo, vxi, vyi, vxo, vyo = state
         (stiffness, exponent), sin, cos = machine.contact, np.sin(angle), np.cos(angle)
-        squeeze = (xi - xo) * sin + (yi - yo) * cos - machine.clearance - dips
+        squeeze = (xi - xo) * sin + (yi - yo) * cos - dips
         force = stiffness * np.maximum(squeeze, 0) ** exponent
         fx, fy = (force * sin).sum(0), (force * cos).sum(0)
         (mi, ci, ki), (mo, co, ko) = machine.rings

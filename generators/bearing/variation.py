@@ -19,7 +19,8 @@ Fault = tuple[str, ...]  # The kinds of its defects. A healthy bearing has none.
 
 WIDTHS = (0.02, 0.25)  # of the element's diameter
 LOADS_N = (400.0, 2500.0)
-CLEARANCES_UM = (-12.0, 8.0)
+CLEARANCES_UM = (-25.0, 8.0)
+MAX_SCATTER_UM = 3.0
 MAX_UNBALANCE = 0.3
 SLIPS = (0.002, 0.02)
 # A fixed pit beyond this angle from the load may carry none, and is then silent.
@@ -75,13 +76,15 @@ class Setup:
                 )
 
     def machine(self, fault: Fault, rng: np.random.Generator) -> Machine:
+        # Rollers are stiffer, so the same play would unload more of them.
+        play = 0.25 if self.rollers else 1
         return Machine(
             geometry=self.geometry,
             defects=tuple(self._defect(kind, rng) for kind in fault),
             rollers=self.rollers,
             load_n=log_uniform(*LOADS_N, 1, rng)[0],
-            # Rollers are stiffer, so the same play would unload more of them.
-            clearance_um=rng.uniform(*CLEARANCES_UM) / (4 if self.rollers else 1),
+            clearance_um=play * rng.uniform(*CLEARANCES_UM),
+            scatter_um=play * rng.uniform(0, MAX_SCATTER_UM),
             unbalance=rng.uniform(0, MAX_UNBALANCE),
             slip=log_uniform(*SLIPS, 1, rng)[0],
             sensor_deg=rng.uniform(-LOAD_ZONE_DEG, LOAD_ZONE_DEG),
