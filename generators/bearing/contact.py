@@ -19,13 +19,13 @@ def integrate(
     taps: np.ndarray,
     samples: int,
 ) -> np.ndarray:
-    """The outer ring's acceleration towards the sensor, from rest, low-passed and decimated as it is made.
+    """The outer ring's acceleration as the sensor hears it, from rest, low-passed and decimated as it is made.
 
     `angles` is (knots, elements + 1), with the shaft last. Each stretch between two knots lasts `samples`
     samples, and has its row of `drives`: the unbalance force, and extra damping per unit mass. `taps` is the
     filter, with a row for each step within a sample.
     """
-    step, load, stiffness, exponent, radius, sensor = constants
+    step, load, stiffness, exponent, radius, hears_x, hears_y, hears_swelling = constants
     count, (substeps, span) = angles.shape[1] - 1, taps.shape
     heard = np.zeros(len(drives) * samples + span)
     dips = np.empty((samples * substeps, count))
@@ -36,8 +36,7 @@ def integrate(
         np.empty(count + 1),
     )
     sensed = np.empty(substeps)
-    towards_x, towards_y = math.sin(sensor), math.cos(sensor)
-    xi = yi = xo = yo = vxi = vyi = vxo = vyo = 0.0
+    xi = yi = xo = yo = so = vxi = vyi = vxo = vyo = vso = 0.0
     for knot in range(len(drives)):
         _fill_dips(dips, pits, knot, radius)
         # Turning each sine and cosine a step at a time is much cheaper than computing it.
@@ -51,7 +50,7 @@ def integrate(
         per_mi, per_mo = 1 / (rings[0, 0] + ci * step / 2), 1 / (rings[1, 0] + co * step / 2)
         for sample in range(samples):
             for substep in range(substeps):
-                fx = fy = 0.0
+                fx = fy = fs = 0.0
                 for j in range(count):
                     squeeze = (xi - xo) * sin[j] + (yi - yo) * cos[j] - gaps[j]
                     squeeze -= dips[sample * substeps + substep, j]
@@ -59,18 +58,21 @@ def integrate(
                         force = squeeze * math.sqrt(squeeze) if exponent == 1.5 else squeeze**exponent
                         fx += force * sin[j]
                         fy += force * cos[j]
+                        fs += force
                 fx, fy = stiffness * fx, stiffness * fy
                 ax, ay = (fx - ko * xo - co * vxo) * per_mo, (fy - ko * yo - co * vyo) * per_mo
+                swelling = (stiffness * fs - ko * so - co * vso) * per_mo
                 vxi += step * per_mi * (unbalance * sin[count] - fx - ki * xi - ci * vxi)
                 vyi += step * per_mi * (unbalance * cos[count] + load - fy - ki * yi - ci * vyi)
-                vxo, vyo = vxo + step * ax, vyo + step * ay
-                xi, yi, xo, yo = xi + step * vxi, yi + step * vyi, xo + step * vxo, yo + step * vyo
+                vxo, vyo, vso = vxo + step * ax, vyo + step * ay, vso + step * swelling
+                xi, yi = xi + step * vxi, yi + step * vyi
+                xo, yo, so = xo + step * vxo, yo + step * vyo, so + step * vso
                 for j in range(count + 1):
                     sin[j], cos[j] = (
                         sin[j] * turn_cos[j] + cos[j] * turn_sin[j],
                         cos[j] * turn_cos[j] - sin[j] * turn_sin[j],
                     )
-                sensed[substep] = ax * towards_x + ay * towards_y
+                sensed[substep] = ax * hears_x + ay * hears_y + swelling * hears_swelling
             # An unsigned index needs no check for wrapping, so the loop below is vectorised.
             first = np.uint64(knot * samples + sample)
             for substep in range(substeps):

@@ -10,6 +10,7 @@ from generators.base import Conditions, Generator, spread_over
 from generators.bearing.housing import MeasuredHousing
 from generators.bearing.lines import find_line
 from generators.bearing.machine import Machine
+from generators.bearing.search import Candidate, character, evolve
 from generators.bearing.variation import Setup
 from generators.samples import Samples, join
 from generators.transforms.vibration import SpeedChange
@@ -20,12 +21,12 @@ from quality.compiled import in_threads
 from quality.context import Label
 from quality.errors import InputError
 
-CANDIDATES, KEPT = 32, 6
 # The shares of the power in the blows that each candidate is tried with. The rest is steady noise.
-SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
+SHARES = np.array([0.1, 0.4, 0.7, 0.9, 0.98])
 TRIALS = 3
 MAX_MEMBERS = 16
-SMOOTHING_BANDS = 64
+MARGIN = 64  # samples for the equaliser to wrap around in
+SMOOTHING = 0.004  # of spectra, as a share of the rate
 
 log = logging.getLogger("augment")
 
@@ -37,7 +38,7 @@ class Fit:
     rows: np.ndarray
     housings: list[MeasuredHousing]
     true_speed: float  # over the stated one
-    machines: list[tuple[Machine, float]]  # each with its share of the power; none for the healthy class
+    machines: list[Candidate]  # none for the healthy class
 
 
 class FittedSimulator(Generator):
@@ -78,7 +79,9 @@ class FittedSimulator(Generator):
                 noise = to_unit_rms(SpeedChange(ratios=changes["speed_ratio"])(noise, rng))
             blows, shares = np.zeros_like(noise), np.zeros(n)
             if fit.machines:
-                machines, drawn = zip(*(fit.machines[i] for i in rng.integers(KEPT, size=n)), strict=True)
+                _, machines, drawn = zip(
+                    *(fit.machines[i] for i in rng.integers(len(fit.machines), size=n)), strict=True
+                )
                 blows, shares = self._blows(fit, list(machines), rpm, rng), np.array(drawn)
             X = self._mixed(rows, blows, noise, shares[:, None, None])
             parts.append(replace(self.children(X, rows[:, None], changes), rpm=rpm))
@@ -95,17 +98,18 @@ class FittedSimulator(Generator):
         if not named:
             log.info(f"Class {label} names no single defect. It is simulated as {kind}, which fits it best.")
         fit, trials = replace(fit, true_speed=true_speed), np.resize(rows, TRIALS)
-        machines = [self.setup.machine((kind,), rng) for _ in range(CANDIDATES)]
-        target, noise = _character(self.X[trials]), self._noise(trials, rng)
+        strikes = (
+            self.setup.geometry.fault_orders()[kind] * true_speed / 60 * self.setup.length / self.setup.rate
+        )
+        target, noise = character(self.X[rows], strikes * self.rpm[rows]), self._noise(trials, rng)
 
-        def misfits(machine: Machine) -> list[float]:
+        def judge(machine: Machine) -> Candidate:
             blows = self._blows(fit, [machine] * TRIALS, self.rpm[trials], rng)
-            tried = (_character(self._mixed(trials, blows, noise, share)) for share in SHARES)
-            return [float(np.linalg.norm(character - target)) for character in tried]
+            tried = (self._mixed(trials, blows, noise, share) for share in SHARES)
+            misfits = [np.linalg.norm(character(X, strikes * self.rpm[trials]) - target) for X in tried]
+            return Candidate(float(min(misfits)), machine, SHARES[np.argmin(misfits)])
 
-        table = np.array([misfits(machine) for machine in machines])
-        best = np.argsort(table.min(1))[:KEPT]
-        return replace(fit, machines=[(machines[i], SHARES[table[i].argmin()]) for i in best])
+        return replace(fit, machines=evolve(lambda: self.setup.machine((kind,), rng), judge, rng))
 
     def _blows(
         self, fit: Fit, machines: list[Machine], rpm: np.ndarray, rng: np.random.Generator
@@ -118,25 +122,21 @@ class FittedSimulator(Generator):
 
     def _noise(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The spectra of real windows at random phases, which keeps their tones and loses their blows."""
-        spectrum = fft.rfft(level_and_swing(self.X[rows])[1])
+        spectrum = views.tapered_spectrum(level_and_swing(self.X[rows])[1])
         phases = np.exp(2j * np.pi * rng.random((len(rows), 1, spectrum.shape[-1]))).astype(spectrum.dtype)
         return to_unit_rms(fft.irfft(spectrum * phases, self.setup.length))
 
     def _mixed(self, rows: np.ndarray, blows: np.ndarray, noise: np.ndarray, share: np.ndarray) -> np.ndarray:
         """Blows and noise, with the level, the strength and the broad spectrum of these real windows."""
         level, swing = level_and_swing(self.X[rows])
-        spectrum = fft.rfft((share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(swing.dtype))
-        size = max(spectrum.shape[-1] // SMOOTHING_BANDS, 2)
+        X = (share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(swing.dtype)
+        wide = np.pad(X, ((0, 0), (0, 0), (MARGIN, MARGIN)), "reflect")
+        size = wide.shape[-1]
         wanted, own = (
-            ndimage.uniform_filter1d(ndimage.uniform_filter1d(np.abs(part) ** 2, size), size).clip(0)
-            for part in (fft.rfft(swing), spectrum)
+            ndimage.gaussian_filter1d(
+                views.power_spectrum(part, size), max(size * SMOOTHING, 1), mode="mirror"
+            )
+            for part in (to_unit_rms(swing), X)
         )
-        X = fft.irfft(spectrum * np.sqrt(wanted / views.nonzero(own)), self.setup.length)
+        X = fft.irfft(fft.rfft(wide) * np.sqrt(wanted / views.nonzero(own)), size)[..., MARGIN:-MARGIN]
         return level + rms(swing) * to_unit_rms(views.centred(X))
-
-
-def _character(X: np.ndarray) -> np.ndarray:
-    """How the windows' impacts repeat, and how far they stand out, whatever their colour and loudness."""
-    unit = to_unit_rms(level_and_swing(X)[1])
-    parts = (views.rhythm(views.envelope_spectrum(unit)), 2 * views.amplitudes(unit))
-    return np.concatenate([part.mean(0).ravel() / part.shape[-1] ** 0.5 for part in parts])

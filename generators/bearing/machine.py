@@ -1,5 +1,6 @@
 """A bearing in its machine, and what is wrong with it. Angles are measured from the direction of the load."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +39,8 @@ class Machine:
     unbalance: float = 0.05  # the rotating force at the mean speed, as a share of the load
     slip: float = 0.01  # the scatter of the time from one element to the next, as a share of it
     sensor_deg: float = 0.0
+    # The share of what the sensor hears that is the housing swelling under all contacts, whatever their direction.
+    swelling: float = 0.0
 
     @property
     def size(self) -> float:
@@ -51,6 +54,12 @@ class Machine:
     @property
     def load(self) -> float:
         return self.load_n * self.size**2
+
+    @property
+    def sensor(self) -> tuple[float, float, float]:
+        """How well it hears the outer ring move across the load, along it, and swell."""
+        angle, directed = math.radians(self.sensor_deg), 1 - self.swelling
+        return directed * math.sin(angle), directed * math.cos(angle), self.swelling
 
     def draw_gaps(self, rng: np.random.Generator) -> np.ndarray:
         """Each element's own clearance, in metres."""

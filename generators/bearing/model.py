@@ -73,7 +73,7 @@ class Run:
             machine.load,
             *machine.contact,
             machine.geometry.element_diameter_mm / 2000,
-            math.radians(machine.sensor_deg),
+            *machine.sensor,
         )
         heard = integrate(
             np.c_[motion.elements, motion.shaft],

@@ -1,6 +1,5 @@
 """The model's equations written plainly for scipy's `solve_ivp`, to check and to time the compiled loop against."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +15,9 @@ def reference_acceleration(
     """What `run.acceleration()` approximates. `tolerance` is relative, to microns and mm/s near 0."""
     equations, end = Equations(run), len(run.drives) * run.knot_samples
     times = np.arange(end * substeps) / (substeps * run.rate)
-    floor = tolerance * np.repeat([1e-6, 1e-3], 4)
-    states = solve_ivp(equations, (0, times[-1]), np.zeros(8), method, times, rtol=tolerance, atol=floor).y
-    sensor = math.radians(run.machine.sensor_deg)
-    sensed = [math.sin(sensor), math.cos(sensor)] @ equations(times, states)[6:]
+    floor = tolerance * np.repeat([1e-6, 1e-3], 5)
+    states = solve_ivp(equations, (0, times[-1]), np.zeros(10), method, times, rtol=tolerance, atol=floor).y
+    sensed = np.array(run.machine.sensor) @ equations(times, states)[-3:]
     return fftconvolve(sensed, low_pass(substeps), "same")[::substeps][run.lead :][: run.length]
 
 
@@ -28,7 +26,7 @@ class Equations:
     run: Run
 
     def __call__(self, time: float | np.ndarray, state: np.ndarray) -> np.ndarray:
-        """The rate of change of (xi, yi, xo, yo) and of their velocities, at one time or at many."""
+        """The rate of change of (xi, yi, xo, yo, swelling) and of their velocities, at one time or at many."""
         run, machine, motion, pits = self.run, self.run.machine, self.run.motion, self.run.motion.pits
         place = time * run.rate / run.knot_samples
         knot = np.minimum(place, len(run.drives) - 1).astype(int)
@@ -45,7 +43,7 @@ class Equations:
         sunk = sag(machine.geometry.element_diameter_mm / 2000, past_edge) + sag(pits.race, past_edge)
         dips = (run.gaps + np.minimum(sunk, pits.depth) @ np.eye(len(angle))[pits.element]).T
 
-        xi, yi, xo, yo, vxi, vyi, vxo, vyo = state
+        xi, yi, xo, yo, so, vxi, vyi, vxo, vyo, vso = state
         (stiffness, exponent), sin, cos = machine.contact, np.sin(angle), np.cos(angle)
         squeeze = (xi - xo) * sin + (yi - yo) * cos - dips
         force = stiffness * np.maximum(squeeze, 0) ** exponent
@@ -57,5 +55,6 @@ class Equations:
             (unbalance * np.cos(shaft) + machine.load - fy - ki * yi - ci * vyi) / mi - settling * vyi,
             (fx - ko * xo - co * vxo) / mo - settling * vxo,
             (fy - ko * yo - co * vyo) / mo - settling * vyo,
+            (force.sum(0) - ko * so - co * vso) / mo - settling * vso,
         )
-        return np.array([vxi, vyi, vxo, vyo, *accelerations])
+        return np.array([vxi, vyi, vxo, vyo, vso, *accelerations])

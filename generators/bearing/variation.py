@@ -88,6 +88,7 @@ class Setup:
             unbalance=rng.uniform(0, MAX_UNBALANCE),
             slip=log_uniform(*SLIPS, 1, rng)[0],
             sensor_deg=rng.uniform(-LOAD_ZONE_DEG, LOAD_ZONE_DEG),
+            swelling=rng.random(),
         )
 
     def sound(

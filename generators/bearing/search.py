@@ -1,0 +1,53 @@
+"""Search for the machines that sound like recorded windows, by breeding the best of random ones."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from generators.bearing.machine import Defect, Machine
+from quality import views
+from quality.arrays import at_times, level_and_swing, to_unit_rms
+from quality.gate.impacts import HARMONICS
+
+Part = TypeVar("Part", Machine, Defect)
+
+FIRST_GENERATION, GENERATIONS, OFFSPRING, KEPT = 20, 3, 10, 5
+
+
+class Candidate(NamedTuple):
+    misfit: float
+    machine: Machine
+    share: float  # of the power, that is in its blows
+
+
+def evolve(
+    draw: Callable[[], Machine], judge: Callable[[Machine], Candidate], rng: np.random.Generator
+) -> list[Candidate]:
+    """Each setting of a child comes from one of the best machines so far, or from a new random one."""
+    best: list[Candidate] = []
+    for count in (FIRST_GENERATION, *[OFFSPRING] * GENERATIONS):
+        stock = [candidate.machine for candidate in best]
+        children = [judge(_child([*stock, draw(), draw()], rng)) for _ in range(count)]
+        best = sorted(best + children, key=lambda candidate: candidate.misfit)[:KEPT]
+    return best
+
+
+def character(X: np.ndarray, impacts: np.ndarray) -> np.ndarray:
+    """How the windows' impacts repeat and stand out, whatever their colour. Each should hold so many `impacts`."""
+    unit = to_unit_rms(level_and_swing(X)[1])
+    spectrum = views.envelope_spectrum(unit)
+    lines = at_times(spectrum, np.outer(impacts, HARMONICS)) ** 0.5 / 2
+    parts = (views.rhythm(spectrum, impacts / impacts[0]), lines, 2 * views.amplitudes(unit))
+    return np.concatenate([part.mean(0).ravel() / part.shape[-1] ** 0.5 for part in parts])
+
+
+def _child(parents: list[Machine], rng: np.random.Generator) -> Machine:
+    defects = zip(*(parent.defects for parent in parents), strict=True)
+    return replace(_crossed(parents, rng), defects=tuple(_crossed(list(same), rng) for same in defects))
+
+
+def _crossed(parts: list[Part], rng: np.random.Generator) -> Part:
+    chosen = {field.name: getattr(parts[rng.integers(len(parts))], field.name) for field in fields(parts[0])}
+    return replace(parts[0], **chosen)
