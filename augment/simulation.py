@@ -1,5 +1,6 @@
 """`augment.simulate`: windows of bearing faults that were never recorded."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -12,12 +13,12 @@ from augment.evidence import context_of, gather_evidence, labels_of
 from augment.fitting import Design, FittedGenerator
 from augment.merging import merged
 from augment.request import FIT_VALUES, FIT_WINDOWS_PER_CLASS, Request
-from augment.simulation_inputs import fault_of, named_bearing, named_faults, recordings, speed_range
+from augment.simulation_inputs import named_bearing, named_faults, recordings, speed_range
 from augment.storage import allocate, batches, copy_rows, frozen
 from augment.validation import sampling_rate
 from augment.windows import Windows
 from generators.bearing.simulator import Simulator
-from generators.bearing.variation import Fault, Setup
+from generators.bearing.variation import Fault, Setup, fault_of
 from generators.samples import join
 from quality.bearing import Geometry
 from quality.context import MIN_VIBRATION_LENGTH
@@ -29,6 +30,8 @@ DEFAULT_FAULTS = ("inner", "outer", "ball")
 PER_CLASS = 200
 # Without recordings. The window is the first power of two from this one that holds so many impacts.
 RATE_HZ, RPM, WINDOW, WINDOW_IMPACTS = 12_000, 1800, 4096, 12
+
+log = logging.getLogger("augment")
 
 
 def simulate(
@@ -105,7 +108,13 @@ def simulate(
     simulator = Simulator(setup)
     if real is not None:
         simulator.learn_from(real.X, labels_of(real), context_of(real), seed)
-    wanted = {label: max(per_class - recorded[label], 0) for label in {**classes, **recorded}}
+    labels = [*classes, *([] if real is None else labels_of(real).tolist())]
+    wanted = {label: max(per_class - recorded[label], 0) for label in labels}
+    if wanted[healthy_label] < per_class / 4:
+        log.warning(
+            f"Few healthy windows are simulated, so a classifier may learn that simulated means faulty; "
+            f"raise --per-class to {2 * recorded[healthy_label]}."
+        )
     given, parts = recorded.total(), []
     shape, dtype = ((1, window), np.dtype("float32")) if data is None else (data.X.shape[1:], data.X.dtype)
     X, done = allocate((given + sum(wanted.values()), *shape), dtype), given

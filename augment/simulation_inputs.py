@@ -9,14 +9,13 @@ import numpy as np
 from augment.evidence import HEALTHY_NAMES, healthy_label_of, require_windows
 from augment.validation import dimensions
 from augment.windows import Windows
-from generators.bearing.variation import Fault
+from generators.bearing.variation import Fault, fault_of
 from quality.bearing import (
     CATALOGUE,
     DIMENSIONS_HELP,
     FAULT_WORDS,
     Geometry,
     bearing_geometry,
-    fault_named_by,
 )
 from quality.errors import InputError
 
@@ -81,12 +80,6 @@ def named_faults(faults: str | Sequence[str]) -> dict[str, Fault]:
                 f"there is no fault '{label}'; choose from {', '.join(FAULT_WORDS)}, and join them with + to combine"
             )
     return table
-
-
-def fault_of(label: str) -> Fault:
-    """The defects that a label names, or none if any part of it is unclear."""
-    kinds = [fault_named_by(part) or "" for part in label.split("+")]
-    return tuple(sorted(kinds)) if all(kinds) else ()
 
 
 def speed_range(rpm_range: tuple[float, float] | None, data: Windows | None) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import rigs
+from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.ensemble import ExtraTreesClassifier
 from timing import best_seconds, heading, row
 
@@ -62,43 +63,54 @@ def rival(run, truth, wanted, method):
     return method, np.nan, np.nan, np.inf
 
 
-def order_peaks(data, geometry):
-    """How far the envelope spectrum rises above its median at each fault's harmonics and sidebands."""
+def order_spectra(data, orders):
+    """The log envelope spectrum of each window at these multiples of its speed, each the largest of its row."""
+    size = 4 * data.X.shape[-1]
+    spectra = [
+        np.interp(orders, np.fft.rfftfreq(size, rpm / 60 / data.rate), envelope_spectrum(window, size)[0])
+        for window, rpm in zip(data.X, data.rpm, strict=True)
+    ]
+    return np.log(np.max(spectra, -1))
+
+
+def views_of(geometry):
+    """Two sets of orders: overlapping bands up to 20, and 2% around the faults' harmonics and sidebands."""
     outer, inner, ball, cage = geometry.fault_orders().values()
     lines = [k * order for order in (outer, inner, ball, cage, 1) for k in (1, 2, 3)]
     lines += [inner - 1, inner + 1, ball - cage, ball + cage]
-    size, features = 4 * data.X.shape[-1], []
-    for window, rpm in zip(data.X, data.rpm, strict=True):
-        spectrum, orders = envelope_spectrum(window, size)[0], np.fft.rfftfreq(size, rpm / 60 / data.rate)
-        peaks = np.interp(np.outer(lines, np.linspace(0.98, 1.02, 17)), orders, spectrum).max(1)
-        features.append(np.log(peaks / np.median(spectrum[orders < max(lines)])))
-    return np.array(features)
+    return {
+        "whole spectrum": sliding_window_view(np.geomspace(2.25, 22, 700) - 2, 9)[::5],
+        "fault lines only": np.outer(lines, np.linspace(0.98, 1.02, 17)),
+    }
 
 
 def diagnosis():
-    heading("Rig", "Balanced error, %", "By seed", "Error by class")
+    heading("Rig", "Features", "Balanced error, %", "By seed", "By class", "At the other conditions")
     for name, window in WINDOWS.items():
         data = rigs.load(name, window)
-        kinds = data.meta["kind"]
         # The first half of each healthy recording is the background. All else is the test.
-        early = np.array(
-            [
-                start < data.start[data.recording == own].max() / 2
-                for start, own in zip(data.start, data.recording, strict=True)
-            ]
-        )
-        known = early & (kinds == "normal")
-        faults, truth, guesses = sorted(set(kinds) - {"normal"}), kinds[~known], []
-        for seed in SEEDS:
-            made = augment.simulate(
-                faults=faults, healthy=data[known], rpm_range=rigs.rpm_range(data), per_class=300, seed=seed
+        middles = [data.start[data.recording == own].max() / 2 for own in data.recording]
+        known = (data.start < middles) & (data.y == "normal")
+        test, speeds = data[~known], rigs.rpm_range(data)
+        truth, other = test.meta["kind"], test.meta["condition"] != rigs.RIGS[name].known_condition
+        options = {"faults": sorted(set(truth) - {"normal"}), "healthy": data[known], "rpm_range": speeds}
+        sets = [augment.simulate(**options, per_class=300, seed=seed) for seed in SEEDS]
+        for view, orders in views_of(sets[0].geometry).items():
+            trees, real = ExtraTreesClassifier(300, random_state=0), order_spectra(test, orders)
+            guesses = [trees.fit(order_spectra(made, orders), made.y).predict(real) for made in sets]
+            errors, wrong = [rigs.balanced_error(truth, g) for g in guesses], np.mean(guesses != truth, 0)
+            row(
+                name,
+                view,
+                np.mean(errors),
+                ", ".join(f"{value:.1f}" for value in errors),
+                ", ".join(f"{kind} {100 * wrong[truth == kind].mean():.1f}" for kind in np.unique(truth)),
+                np.mean([rigs.balanced_error(truth[other], g[other]) for g in guesses]),
             )
-            trees = ExtraTreesClassifier(300, random_state=seed).fit(order_peaks(made, made.geometry), made.y)
-            guesses.append(trees.predict(order_peaks(data[~known], made.geometry)))
-        errors, wrong = [rigs.balanced_error(truth, guess) for guess in guesses], np.mean(guesses != truth, 0)
-        by_class = ", ".join(f"{kind} {100 * wrong[truth == kind].mean():.1f}" for kind in np.unique(truth))
-        row(name, float(np.mean(errors)), ", ".join(f"{e:.1f}" for e in errors), by_class)
 
 
 if __name__ == "__main__":
-    diagnosis() if sys.argv[1:] else speed()
+    if sys.argv[1:]:
+        diagnosis()
+    else:
+        speed()

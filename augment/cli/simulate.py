@@ -88,6 +88,11 @@ def _show_summary(result: "Windows", path: Path) -> None:
     from augment.evidence import labels_of
 
     assert result.geometry
+    count, diameter, pitch, angle = result.geometry
+    terminal.say(
+        f"Bearing: {count:g} elements of {diameter:.4g} mm, pitch diameter {pitch:.4g} mm, "
+        f"contact angle {angle:g} degrees."
+    )
     speeds = sorted(set(result.settings["ranges"]["rpm"]))
     terminal.show_table(
         {"Defect": False, "Impacts a turn": True} | {f"Hz at {rpm:g} rpm": True for rpm in speeds},

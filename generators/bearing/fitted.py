@@ -11,12 +11,12 @@ from generators.bearing.housing import MeasuredHousing
 from generators.bearing.lines import find_line
 from generators.bearing.machine import Machine
 from generators.bearing.search import Candidate, character, evolve
-from generators.bearing.variation import Setup
+from generators.bearing.variation import Setup, fault_of
+from generators.bearing.varied import at_speed
 from generators.samples import Samples, join
-from generators.transforms.vibration import SpeedChange
 from quality import views
 from quality.arrays import level_and_swing, rms, to_unit_rms
-from quality.bearing import CATALOGUE, DIMENSIONS_HELP, fault_named_by
+from quality.bearing import CATALOGUE, DIMENSIONS_HELP
 from quality.compiled import in_threads
 from quality.context import Label
 from quality.errors import InputError
@@ -76,7 +76,7 @@ class FittedSimulator(Generator):
             noise, changes = self._noise(rows, rng), {"simulated": np.ones(n)}
             if "rpm" in conditions:
                 changes["speed_ratio"] = rpm / self.rpm[rows]
-                noise = to_unit_rms(SpeedChange(ratios=changes["speed_ratio"])(noise, rng))
+                noise = to_unit_rms(at_speed(noise, changes["speed_ratio"], rng))
             blows, shares = np.zeros_like(noise), np.zeros(n)
             if fit.machines:
                 _, machines, drawn = zip(
@@ -92,11 +92,12 @@ class FittedSimulator(Generator):
         fit = Fit(rows, MeasuredHousing.fit(swing), 1.0, [])
         if label == self.context.healthy:
             return fit
-        named = fault_named_by(str(label))
+        named = fault_of(str(label))
         kind, true_speed = find_line(swing, self.rpm[rows], self.setup, named)
-        self.setup.check((kind,), self.rpm[rows].max(), self.rpm[rows].max())
+        fault = named or (kind,)
+        self.setup.check(fault, self.rpm[rows].max(), self.rpm[rows].max())
         if not named:
-            log.info(f"Class {label} names no single defect. It is simulated as {kind}, which fits it best.")
+            log.info(f"Class {label} names no defect. It is simulated as {kind}, which fits it best.")
         fit, trials = replace(fit, true_speed=true_speed), np.resize(rows, TRIALS)
         strikes = (
             self.setup.geometry.fault_orders()[kind] * true_speed / 60 * self.setup.length / self.setup.rate
@@ -109,7 +110,7 @@ class FittedSimulator(Generator):
             misfits = [np.linalg.norm(character(X, strikes * self.rpm[trials]) - target) for X in tried]
             return Candidate(float(min(misfits)), machine, SHARES[np.argmin(misfits)])
 
-        return replace(fit, machines=evolve(lambda: self.setup.machine((kind,), rng), judge, rng))
+        return replace(fit, machines=evolve(lambda: self.setup.machine(fault, rng), judge, rng))
 
     def _blows(
         self, fit: Fit, machines: list[Machine], rpm: np.ndarray, rng: np.random.Generator

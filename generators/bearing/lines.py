@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from generators.bearing.variation import MIN_IMPACTS, Setup
+from generators.bearing.variation import MIN_IMPACTS, Fault, Setup
 from quality.gate.impacts import HARMONICS, MIN_CONTRAST, OFFSETS, OVERSAMPLING
 from quality.views import envelope_spectrum, nonzero, spectral_floor
 
 
-def find_line(X: np.ndarray, rpm: np.ndarray, setup: Setup, kind: str | None) -> tuple[str, float]:
-    """The kind of defect, unless it is given, and the true speed over the stated one: 1 if no line stands out."""
+def find_line(X: np.ndarray, rpm: np.ndarray, setup: Setup, named: Fault) -> tuple[str, float]:
+    """The clearest defect, among any `named`, and the true speed over the stated one: 1 if no line stands out."""
     spectra = envelope_spectrum(X, OVERSAMPLING * setup.length).mean(1)
     contrasts = [spectrum / nonzero(spectral_floor(spectrum, OVERSAMPLING)) for spectrum in spectra]
     turns, orders = rpm / 60 * setup.length / setup.rate, setup.geometry.fault_orders()
@@ -18,8 +18,7 @@ def find_line(X: np.ndarray, rpm: np.ndarray, setup: Setup, kind: str | None) ->
         each = [np.interp(n * bins, np.arange(len(c)), c) for n, c in zip(turns, contrasts, strict=True)]
         return np.mean(each, (0, 1))
 
-    if kind is None:
-        visible = [name for name in orders if orders[name] * turns.max() >= MIN_IMPACTS]
-        kind = max(visible, key=lambda name: heights(name).max(), default="inner")
+    kinds = named or [name for name in orders if orders[name] * turns.max() >= MIN_IMPACTS]
+    kind = max(kinds, key=lambda name: heights(name).max(), default="inner")
     found = heights(kind)
     return kind, (1 + OFFSETS[found.argmax()] if found.max() >= MIN_CONTRAST else 1.0)

@@ -11,7 +11,7 @@ from generators.bearing.machine import Defect, Machine
 from generators.bearing.model import Run
 from generators.transforms.base import log_uniform
 from quality.arrays import to_unit_rms
-from quality.bearing import Geometry
+from quality.bearing import Geometry, fault_named_by
 from quality.errors import InputError
 from quality.views import centred
 
@@ -29,6 +29,12 @@ LOAD_ZONE_DEG = 40.0
 MAX_WANDER = {"outer": 0.5, "inner": 0.5, "cage": 0.5, "ball": 1.5}
 MIN_IMPACTS = 4
 MIN_SAMPLES_PER_IMPACT = 8
+
+
+def fault_of(label: str) -> Fault:
+    """The defects that a label names, or none if any part of it is unclear."""
+    kinds = [fault_named_by(part) or "" for part in label.split("+")]
+    return tuple(sorted(kinds)) if all(kinds) else ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,7 +76,7 @@ class VariedSimulator:
         self, channels: int, rpm: float, rng: np.random.Generator
     ) -> Sequence[Housing | MeasuredHousing]:
         if self.measured and rng.random() < 0.5:
-            return self.measured[rng.integers(len(self.measured))]
+            return self.measured[int(rng.integers(len(self.measured)))]
         impacts_hz = self.setup.geometry.fault_orders()["inner"] * rpm / 60
         return [Housing.draw(self.setup.rate, impacts_hz, rng) for _ in range(channels)]
 
@@ -91,6 +91,10 @@ class VariedSimulator:
         # Gears follow the shaft, and an inverter or the next machine does not. Which this is, nobody knows.
         follows = rng.random(count) < 0.5
         if follows.any():
-            moved = np.clip(ratios[follows, donors[follows]], 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO)
-            X[follows] = SpeedChange(ratios=moved)(self.healthy[donors[follows]], rng)
+            X[follows] = at_speed(self.healthy[donors[follows]], ratios[follows, donors[follows]], rng)
         return X, donors
+
+
+def at_speed(noise: np.ndarray, ratios: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Recorded noise at other speeds, as far as its grains can be spaced anew."""
+    return SpeedChange(ratios=np.clip(ratios, 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO))(noise, rng)
