@@ -18,7 +18,7 @@ from augment.storage import allocate, batches, copy_rows, frozen
 from augment.validation import sampling_rate
 from augment.windows import Windows
 from generators.bearing.simulator import Simulator
-from generators.bearing.variation import Fault, Setup, fault_of
+from generators.bearing.variation import SPEED_ERROR, Fault, Setup, fault_of
 from generators.samples import join
 from quality.bearing import Geometry
 from quality.context import MIN_VIBRATION_LENGTH
@@ -49,6 +49,7 @@ def simulate(
     defect_mm: float | None = None,
     defect_deg: float | None = None,
     ramp: float = 0.0,
+    speed_error: float = SPEED_ERROR,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Windows:
@@ -71,6 +72,7 @@ def simulate(
         defect_mm: The width of the defects. By default it varies.
         defect_deg: The angle from the load to an outer or cage defect. By default it varies within the load zone.
         ramp: The change of speed within each window, in rpm a second. `rpm` is then the speed at its middle.
+        speed_error: The most that a true speed is off its `rpm`, as a share of it. 0 makes speeds exact.
         seed: The same seed gives the same windows.
         progress: Called with a stage's name, the work done, and the work in all.
     """
@@ -98,6 +100,7 @@ def simulate(
         width_mm=defect_mm,
         position_deg=defect_deg,
         ramp=ramp,
+        speed_error=speed_error,
     )
     recorded = Counter[str]([] if data is None else labels_of(data).tolist())
     classes = _classes(classes, recorded, healthy_label)
@@ -134,6 +137,7 @@ def simulate(
         "seed": int(seed),
         "rollers": bool(rollers),
         "ramp": float(ramp),
+        "speed_error": float(speed_error),
     }
     if data is None or real is None:
         made = join(parts)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from augment.evidence import HEALTHY_NAMES, healthy_label_of, require_windows
+from augment.evidence import HEALTHY_NAMES, geometry_of, healthy_label_of, require_windows
 from augment.validation import dimensions
 from augment.windows import Windows
 from generators.bearing.variation import Fault, fault_of
@@ -15,7 +15,8 @@ from quality.bearing import (
     DIMENSIONS_HELP,
     FAULT_WORDS,
     Geometry,
-    bearing_geometry,
+    catalogue_geometry,
+    stated_geometry,
 )
 from quality.errors import InputError
 
@@ -55,19 +56,17 @@ def recordings(healthy: Windows | None, real: Windows | None) -> Windows | None:
 
 def named_bearing(bearing: str | Sequence[float] | None, data: Windows | None) -> tuple[str, Geometry]:
     """The bearing that is given, or else the one that the recordings state."""
-    if bearing is None and data is not None:
-        if data.bearing and data.geometry:
-            return data.bearing, data.geometry
-        bearing = data.geometry or data.bearing
-    if bearing is not None and np.ndim(bearing):
-        size = dimensions(bearing).checked()
-        return ",".join(f"{number:g}" for number in size), size
-    if bearing is None or not (geometry := bearing_geometry(str(bearing))):
-        cause = (
-            "the bearing is not known" if bearing is None else f"bearing {bearing} is not in the catalogue"
-        )
+    name = bearing if data is None or bearing is not None else data.bearing
+    if bearing is None:
+        geometry = None if data is None else geometry_of(data)
+    elif np.ndim(bearing):
+        name, geometry = None, dimensions(bearing)
+    else:
+        geometry = stated_geometry(str(bearing)) or catalogue_geometry(str(bearing))
+    if geometry is None:
+        cause = "the bearing is not known" if name is None else f"bearing {name} is not in the catalogue"
         raise InputError(f"{cause}; pass --bearing as one of {', '.join(CATALOGUE)}, or as {DIMENSIONS_HELP}")
-    return str(bearing), geometry
+    return str(name or ",".join(map(str, geometry))), geometry.checked()
 
 
 def named_faults(faults: str | Sequence[str]) -> dict[str, Fault]:

@@ -43,7 +43,11 @@ def speed():
         options = {"rate": rate, "window": window, "per_class": 50}
         background = augment.simulate("6205", **options)
         healthy = replace(background[background.y == "normal"][:4], synthetic=None)
-        for name, more in (("alone", {}), ("on healthy windows", {"healthy": healthy})):
+        for name, more in (
+            ("alone", {}),
+            ("on healthy windows", {"healthy": healthy}),
+            ("alone, rollers", {"rollers": True}),
+        ):
             made = augment.simulate("6205", **options, **more).synthetic.sum() * window / rate
             seconds = best_seconds(lambda: augment.simulate("6205", **options, **more))  # noqa: B023
             row(f"{rate} Hz, {name}", made / seconds)

@@ -75,16 +75,16 @@ def catalogue_geometry(name: str) -> Geometry | None:
     )
 
 
-def bearing_geometry(text: str) -> Geometry | None:
-    """Read a catalogue name, or dimensions. None for a name that the catalogue lacks.
+def stated_geometry(text: str) -> Geometry | None:
+    """Read a bearing's dimensions, or return None if the text is a name.
 
     Diameters are in mm unless marked `in`; a unit on only one of them holds for both. The angle may be left out.
 
-    >>> bearing_geometry("8,0.25in,1.25in")
+    >>> stated_geometry("8,0.25in,1.25in")
     Geometry(elements=8.0, element_diameter_mm=6.35, pitch_diameter_mm=31.75, contact_angle_deg=0.0)
     """
     if not re.match(r"\s*-?[\d.]+\s*[,;x]\s*-?[\d.]", text.lower()):
-        return catalogue_geometry(text)
+        return None
     number, unit, gap = r"(-?(?:\d+\.?\d*|\.\d+))\s*", r'(mm|in|inch|inches|")?', r"\s*[,;x]\s*"
     pattern = rf"{number}{gap}{number}{unit}{gap}{number}{unit}(?:{gap}{number}(?:deg|°)?\s*{unit})?"
     if not (found := re.fullmatch(pattern, text.strip().lower())):

@@ -40,6 +40,10 @@ def simulate(
         Option(metavar="DEGREES", help="An outer defect's angle from the load.  [default: varied]"),
     ] = None,
     ramp: Annotated[float, Option(metavar="RPM/S", help="The change of speed within each window.")] = 0.0,
+    speed_error: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="How far true speeds may be off the stated ones.  [default: 0.03]"),
+    ] = None,
     seed: options.Seed = 0,
     reading: dict[str, Any],
 ) -> None:
@@ -75,7 +79,7 @@ def simulate(
             ramp=ramp,
             seed=seed,
             progress=progress,
-            **options.given(per_class=per_class, **alone),
+            **options.given(per_class=per_class, speed_error=speed_error, **alone),
         )
         result.save(out)
     _show_summary(result, out)

@@ -7,6 +7,9 @@ import numpy as np
 from generators.bearing.motion import TURN, Pits
 from quality.compiled import kernel
 
+# Raising to a roller's power would be most of the work, so it is tabled up to this share of the roller's radius.
+POWERS, POWERS_REACH = 2048, 0.005
+
 
 @kernel
 def integrate(
@@ -36,6 +39,9 @@ def integrate(
         np.empty(count + 1),
     )
     sensed = np.empty(substeps)
+    per_entry = POWERS / (POWERS_REACH * radius)
+    powers = (np.arange(1 if exponent == 1.5 else POWERS) / per_entry) ** exponent
+    slopes = np.diff(powers)
     xi = yi = xo = yo = so = vxi = vyi = vxo = vyo = vso = 0.0
     for knot in range(len(drives)):
         _fill_dips(dips, pits, knot, radius)
@@ -55,7 +61,14 @@ def integrate(
                     squeeze = (xi - xo) * sin[j] + (yi - yo) * cos[j] - gaps[j]
                     squeeze -= dips[sample * substeps + substep, j]
                     if squeeze > 0:
-                        force = squeeze * math.sqrt(squeeze) if exponent == 1.5 else squeeze**exponent
+                        place = squeeze * per_entry
+                        if exponent == 1.5:
+                            force = squeeze * math.sqrt(squeeze)
+                        elif place < POWERS - 1:
+                            entry = np.uint64(place)
+                            force = powers[entry] + (place - entry) * slopes[entry]
+                        else:
+                            force = squeeze**exponent
                         fx += force * sin[j]
                         fy += force * cos[j]
                         fs += force

@@ -14,6 +14,7 @@ from generators.bearing.motion import Motion, draw_motion
 
 # For a 6205. It is about a hundredth of the period at which the outer ring bounces on the elements.
 LONGEST_STEP_S = 1.1e-5
+ROLLER_PACE = 1.5  # how much faster it bounces on rollers
 MIN_SUBSTEPS = 4
 STEPS_PER_PIT = 8
 MAX_REFINEMENT = 8
@@ -102,7 +103,7 @@ def _substeps(machine: Machine, rpm: float, rate: float) -> int:
     """Enough to follow the stiffest bounce, and the passage over the narrowest pit."""
     geometry = machine.geometry
     step = LONGEST_STEP_S * machine.size * math.sqrt(REFERENCE.elements / geometry.elements)
-    step /= 2 if machine.rollers else 1
+    step /= ROLLER_PACE if machine.rollers else 1
     rolling_mm_s = math.pi * geometry.pitch_diameter_mm / 2 * rpm / 60
     crossing = min((defect.width_mm / rolling_mm_s for defect in machine.defects), default=math.inf)
     step = min(step, max(crossing / STEPS_PER_PIT, step / MAX_REFINEMENT))

@@ -27,6 +27,7 @@ SLIPS = (0.002, 0.02)
 LOAD_ZONE_DEG = 40.0
 # A ball is free to turn its pit away from the races. A pit in a race stays near the track.
 MAX_WANDER = {"outer": 0.5, "inner": 0.5, "cage": 0.5, "ball": 1.5}
+SPEED_ERROR, MAX_SPEED_ERROR = 0.03, 0.2
 MIN_IMPACTS = 4
 MIN_SAMPLES_PER_IMPACT = 8
 
@@ -48,6 +49,7 @@ class Setup:
     width_mm: float | None = None
     position_deg: float | None = None
     ramp: float = 0.0  # rpm a second
+    speed_error: float = SPEED_ERROR  # the most that the true speed is off the stated one, as a share of it
 
     def __post_init__(self) -> None:
         diameter = self.geometry.checked().element_diameter_mm
@@ -55,6 +57,10 @@ class Setup:
             raise InputError(
                 f"a defect cannot be {self.width_mm:g} mm wide under an element of {diameter:g} mm; "
                 f"give a width above 0 and below that, such as {diameter / 15:.2g}"
+            )
+        if not 0 <= self.speed_error <= MAX_SPEED_ERROR:
+            raise InputError(
+                f"the speed error is a share from 0 to {MAX_SPEED_ERROR}, not {self.speed_error:g}"
             )
         if not math.isfinite(self.position_deg or 0):
             raise InputError(
@@ -80,6 +86,10 @@ class Setup:
                     f"a rate of {self.rate:g} Hz cannot tell {kind} impacts apart at {fastest:g} rpm; "
                     f"it takes {math.ceil(needed)} Hz or more"
                 )
+
+    def speed_errors(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Mostly small: half are within a quarter of the largest."""
+        return self.speed_error * np.fmod(rng.laplace(0, 1 / 3, count), 1)
 
     def machine(self, fault: Fault, rng: np.random.Generator) -> Machine:
         # Rollers are stiffer, so the same play would unload more of them.

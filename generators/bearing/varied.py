@@ -14,8 +14,6 @@ from quality.arrays import level_and_swing, rms, to_unit_rms
 from quality.compiled import in_threads
 from quality.context import Label
 
-# The true speed is off the stated one by about this share, and by no more than that.
-SPEED_ERROR, MAX_SPEED_ERROR = 0.01, 0.03
 # The bearing against the background, in dB.
 HEALTHY_DB, FAULT_DB = (-25.0, -5.0), (-8.0, 22.0)
 # Surface noise against the model's own signal, in dB. A damaged ball scuffs both races, and can drown its own blows.
@@ -41,7 +39,7 @@ class VariedSimulator:
     def draw(self, label: Label, fault: Fault, rpm: np.ndarray, rng: np.random.Generator) -> Samples:
         """A window at each stated speed. Its parent is the healthy window that lies under it."""
         count = len(rpm)
-        error = np.clip(rng.laplace(0, SPEED_ERROR, count), -MAX_SPEED_ERROR, MAX_SPEED_ERROR)
+        error = self.setup.speed_errors(count, rng)
         true_rpm = rpm * (1 + error)
         background, donors = self._backgrounds(true_rpm, rng)
         sounds, widths = self._bearings(fault, true_rpm, background.shape[1], rng)

@@ -7,7 +7,8 @@ from scipy.stats import kurtosis
 
 import augment
 from augment import InputError
-from quality.bearing import CATALOGUE, bearing_geometry
+from augment.evidence import geometry_of
+from quality.bearing import CATALOGUE
 from tests.machines import ORDERS, RESONANCE_HZ, bearings, envelope_peak_hz, spectral_peak_hz
 
 
@@ -49,6 +50,14 @@ def test_windows_differ_in_all_but_their_fault_frequency():
         assert np.ptp([spectral_peak_hz(x[None]) for x in own.X]) > 2000
 
 
+def test_at_exact_speeds_each_class_peaks_at_its_fault_frequency():
+    made = augment.simulate("6205", per_class=20, speed_error=0)
+    for label in ("inner", "outer", "ball"):
+        assert envelope_peak_hz(made.X[made.y == label], 70, 200) == pytest.approx(
+            30 * ORDERS[label], rel=0.01
+        )
+
+
 @pytest.mark.parametrize(("rpm", "rate"), [(1800, 12_000), (5, 200)])
 def test_only_faults_have_impacts(rpm, rate):
     made = augment.simulate("6205", "outer", per_class=4, rpm_range=(rpm, rpm), rate=rate, window=3000)
@@ -60,7 +69,15 @@ def test_the_seed_and_every_option_count():
     def made(**options):
         return augment.simulate("6205", "outer", per_class=1, window=1024, **options).X[1].tobytes()
 
-    others = ({"seed": 1}, {"rollers": True}, {"defect_mm": 1}, {"defect_deg": 5}, {"ramp": 900}, {})
+    others = (
+        {"seed": 1},
+        {"rollers": True},
+        {"defect_mm": 1},
+        {"defect_deg": 5},
+        {"ramp": 900},
+        {"speed_error": 0},
+        {},
+    )
     assert made() == made()
     assert len({made(**options) for options in others}) == len(others)
 
@@ -101,11 +118,13 @@ def test_no_real_window_is_dropped_and_channels_keep_their_level(caplog):
     ["SKF 6205-2RS", "9,7.94,39.04", "9, 7.94 mm, 39.04 mm, 0", "9,0.3126,1.537,0in", '9x.3126"x39.04mm'],
 )
 def test_a_bearing_by_name_or_dimensions(text):
-    assert bearing_geometry(text) == pytest.approx(CATALOGUE["6205"], rel=1e-4)
+    assert augment.simulate(text, per_class=1).geometry == pytest.approx(CATALOGUE["6205"], rel=1e-4)
 
 
 def test_other_commands_take_dimensions_too():
-    more = augment.generate(replace(bearings(3), bearing="9,7.94,39.04,15"), per_class=4, gate=False)
+    data = replace(bearings(3), bearing="9,7.94,39.04,15")
+    assert geometry_of(replace(data, geometry=CATALOGUE["6203"])) == (9, 7.94, 39.04, 15)
+    more = augment.generate(data, per_class=4, gate=False)
     assert more.geometry == (9, 7.94, 39.04, 15)
 
 
@@ -122,6 +141,7 @@ def test_other_commands_take_dimensions_too():
         ({"defect_mm": 9}, "9 mm wide under an element of 7.94"),
         ({"window": 256}, "256 samples holds 3.5 inner impacts.*--window 296"),
         ({"rate": 500}, "500 Hz.*1300 Hz or more"),
+        ({"speed_error": 3}, "share from 0 to 0.2, not 3"),
         ({"ramp": -20_000}, "would stop the shaft"),
         ({"rpm_range": (0, 100)}, "0 rpm"),
         ({"faults": "inner+seal"}, r"no fault 'inner\+seal'"),
