@@ -1,0 +1,143 @@
+"""`--method simulator`: for each class, the simulated machines that sound most like its real windows."""
+
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import fft, ndimage
+
+from generators.base import Conditions, Generator, spread_over
+from generators.bearing.housing import MeasuredHousing
+from generators.bearing.lines import find_line
+from generators.bearing.machine import Machine
+from generators.bearing.search import Candidate, character, evolve
+from generators.bearing.variation import Setup, fault_of
+from generators.bearing.varied import at_speed
+from generators.samples import Samples, join
+from quality import views
+from quality.arrays import level_and_swing, rms, to_unit_rms
+from quality.bearing import CATALOGUE, DIMENSIONS_HELP
+from quality.compiled import in_threads
+from quality.context import Label
+from quality.errors import InputError
+
+# The shares of the power in the blows that each candidate is tried with. The rest is steady noise.
+SHARES = np.array([0.1, 0.4, 0.7, 0.9, 0.98])
+TRIALS = 3
+MAX_MEMBERS = 16
+MARGIN = 64  # samples for the equaliser to wrap around in
+SMOOTHING = 0.004  # of spectra, as a share of the rate
+
+log = logging.getLogger("augment")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What one cluster of one class is made from."""
+
+    rows: np.ndarray
+    housings: list[MeasuredHousing]
+    true_speed: float  # over the stated one
+    machines: list[Candidate]  # none for the healthy class
+
+
+class FittedSimulator(Generator):
+    """Measures the true speed, the resonances and the noise, and searches the rest by simulating it."""
+
+    known: Setup | None = None  # set before fitting, if more is known than the context says
+
+    def prepare(self, rng: np.random.Generator) -> None:
+        context = self.context
+        if context.kind != "vibration":
+            raise InputError(
+                "the simulator makes a bearing's vibration, not process data; choose another method"
+            )
+        if context.geometry is None:
+            raise InputError(
+                f"the simulator needs --bearing: one of {', '.join(CATALOGUE)}, or {DIMENSIONS_HELP}"
+            )
+        if not (context.rate and (self.rpm > 0).all()):
+            raise InputError(
+                "the simulator needs the rate and the speed of every window; pass --rate and --rpm"
+            )
+        self.setup = self.known or Setup(
+            geometry=context.geometry, rate=context.rate, length=self.X.shape[-1]
+        )
+        self.fits = {key: self._fit(key[0], rows[:MAX_MEMBERS], rng) for key, rows in self.groups().items()}
+
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        parts = []
+        for key, n in self.shares(label, count, rng).items():
+            fit = self.fits[key]
+            rows = np.resize(rng.permutation(fit.rows), n)
+            rpm = (
+                spread_over(conditions["rpm"], self.rpm[rows], rng) if "rpm" in conditions else self.rpm[rows]
+            )
+            noise, changes = self._noise(rows, rng), {"simulated": np.ones(n)}
+            if "rpm" in conditions:
+                changes["speed_ratio"] = rpm / self.rpm[rows]
+                noise = to_unit_rms(at_speed(noise, changes["speed_ratio"], rng))
+            blows, shares = np.zeros_like(noise), np.zeros(n)
+            if fit.machines:
+                _, machines, drawn = zip(
+                    *(fit.machines[i] for i in rng.integers(len(fit.machines), size=n)), strict=True
+                )
+                blows, shares = self._blows(fit, list(machines), rpm, rng), np.array(drawn)
+            X = self._mixed(rows, blows, noise, shares[:, None, None])
+            parts.append(replace(self.children(X, rows[:, None], changes), rpm=rpm))
+        return join(parts).take(rng.permutation(count))
+
+    def _fit(self, label: Label, rows: np.ndarray, rng: np.random.Generator) -> Fit:
+        swing = level_and_swing(self.X[rows])[1]
+        fit = Fit(rows, MeasuredHousing.fit(swing), 1.0, [])
+        if label == self.context.healthy:
+            return fit
+        named = fault_of(str(label))
+        kind, true_speed = find_line(swing, self.rpm[rows], self.setup, named)
+        fault = named or (kind,)
+        self.setup.check(fault, self.rpm[rows].max(), self.rpm[rows].max())
+        if not named:
+            log.info(f"Class {label} names no defect. It is simulated as {kind}, which fits it best.")
+        fit, trials = replace(fit, true_speed=true_speed), np.resize(rows, TRIALS)
+        strikes = (
+            self.setup.geometry.fault_orders()[kind] * true_speed / 60 * self.setup.length / self.setup.rate
+        )
+        target, noise = character(self.X[rows], strikes * self.rpm[rows]), self._noise(trials, rng)
+
+        def judge(machine: Machine) -> Candidate:
+            blows = self._blows(fit, [machine] * TRIALS, self.rpm[trials], rng)
+            tried = (self._mixed(trials, blows, noise, share) for share in SHARES)
+            misfits = [np.linalg.norm(character(X, strikes * self.rpm[trials]) - target) for X in tried]
+            return Candidate(float(min(misfits)), machine, SHARES[np.argmin(misfits)])
+
+        return replace(fit, machines=evolve(lambda: self.setup.machine(fault, rng), judge, rng))
+
+    def _blows(
+        self, fit: Fit, machines: list[Machine], rpm: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        def sound(job: tuple[Machine, float, np.random.Generator]) -> np.ndarray:
+            machine, speed, own = job
+            return self.setup.sound(machine, speed * fit.true_speed, fit.housings, own)
+
+        return np.array(in_threads(sound, zip(machines, rpm, rng.spawn(len(rpm)), strict=True)), self.X.dtype)
+
+    def _noise(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The spectra of real windows at random phases, which keeps their tones and loses their blows."""
+        spectrum = views.tapered_spectrum(level_and_swing(self.X[rows])[1])
+        phases = np.exp(2j * np.pi * rng.random((len(rows), 1, spectrum.shape[-1]))).astype(spectrum.dtype)
+        return to_unit_rms(fft.irfft(spectrum * phases, self.setup.length))
+
+    def _mixed(self, rows: np.ndarray, blows: np.ndarray, noise: np.ndarray, share: np.ndarray) -> np.ndarray:
+        """Blows and noise, with the level, the strength and the broad spectrum of these real windows."""
+        level, swing = level_and_swing(self.X[rows])
+        X = (share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(swing.dtype)
+        wide = np.pad(X, ((0, 0), (0, 0), (MARGIN, MARGIN)), "reflect")
+        size = wide.shape[-1]
+        wanted, own = (
+            ndimage.gaussian_filter1d(
+                views.power_spectrum(part, size), max(size * SMOOTHING, 1), mode="mirror"
+            )
+            for part in (to_unit_rms(swing), X)
+        )
+        X = fft.irfft(fft.rfft(wide) * np.sqrt(wanted / views.nonzero(own)), size)[..., MARGIN:-MARGIN]
+        return level + rms(swing) * to_unit_rms(views.centred(X))
