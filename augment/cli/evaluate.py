@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import augment
 from augment.cli import options
+from augment.diagnosers.methods import DEFAULT_DIAGNOSER
 from generators.methods import DEFAULT_METHOD
 
 COLUMNS = {
@@ -36,9 +37,14 @@ def evaluate(
     ] = DEFAULT_METHOD,
     classifier: Annotated[
         str, Option(metavar="NAME", help="The method of train that judges generators.")
-    ] = "features",
+    ] = DEFAULT_DIAGNOSER,
     shots: Annotated[int | None, Option(metavar="N", help="Train on only N windows of each fault.")] = None,
-    seeds: Annotated[int, Option(metavar="N", help="How many times to repeat it all.")] = 3,
+    seeds: Annotated[
+        int | None, Option(metavar="N", help="How many times to repeat it all.  [default: 2]")
+    ] = None,
+    steps: Annotated[
+        int | None, Option(metavar="N", min=1, help="How long each network trains.  [default: 300]")
+    ] = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     reading: dict[str, Any],
@@ -61,10 +67,10 @@ def evaluate(
             methods=[name.strip() for name in methods.split(",")],
             classifier=classifier,
             shots=shots,
-            seeds=seeds,
             seed=seed,
             device=device,
             progress=progress,
+            **options.given(seeds=seeds, steps=steps),
         )
         evaluation.save(out)
         evaluation.save_runs(runs)

@@ -33,9 +33,10 @@ def evaluate(
     *,
     hold_out: str | None = None,
     methods: Iterable[str] | Mapping[str, OwnGenerator | None] = (DEFAULT_METHOD,),
-    classifier: Any = "features",
+    classifier: Any = DEFAULT_DIAGNOSER,
     shots: int | None = None,
-    seeds: int = 3,
+    seeds: int = 2,
+    steps: int = 300,
     seed: int = 0,
     device: str = "auto",
     progress: Progress = silent,
@@ -51,6 +52,7 @@ def evaluate(
             classifier of (n, channels, length) arrays.
         shots: Train on only this many windows of each fault.
         seeds: How many times to repeat it all.
+        steps: How long each network trains. Comparing methods needs fewer than a final model does.
         seed: The first seed.
         device: Where networks run: `auto`, `cpu` or `cuda`.
         progress: Called with a stage's name, the work done, and the work in all.
@@ -62,13 +64,14 @@ def evaluate(
     _check_options(chosen, shots, seeds)
     data = described(data[~data.is_synthetic] if data.is_synthetic.any() else data)
     plan, outcomes = plan_folds(data, hold_out), list[Outcome]()
+    options = {"steps": steps, "device": device}
     with _quietly():
         for (fold, (training, testing)), own_seed in product(plan.folds.items(), range(seed, seed + seeds)):
             train, test = _training_windows(data[training], shots, own_seed), data[testing]
             for name, own in chosen.items():
                 progress("Evaluating", len(outcomes), len(plan.folds) * seeds * len(chosen))
                 predicted = _train_and_predict(
-                    name, own, classifier, train, replace(test, y=None), own_seed, device
+                    name, own, classifier, train, replace(test, y=None), own_seed, options
                 )
                 outcomes.append(Outcome(name, fold, own_seed, np.flatnonzero(testing), predicted))
     notes = [
@@ -76,6 +79,8 @@ def evaluate(
         for name in chosen
         if name in ADAPTING
     ]
+    judge = classifier if isinstance(classifier, str) else type(classifier).__name__
+    notes.append(f"The baselines and the generators' windows trained the classifier {judge}.")
     if data.kind == "vibration" and data.rpm is not None:
         notes.append("Generators were told the range of the held-out speeds, as --rpm-range would tell them.")
     return Evaluation(data, plan.units, outcomes, [*plan.notes, *notes])
@@ -97,17 +102,17 @@ def _train_and_predict(
     train: Windows,
     test: Windows,
     seed: int,
-    device: str,
+    options: dict[str, Any],
 ) -> np.ndarray:
     if own is None and name in DIAGNOSERS:
-        model = Diagnoser(method=name, device=device, seed=seed)
+        model = Diagnoser(method=name, seed=seed, **options)
         return model.fit(train, target=test).predict(test)
     if own:
         train = own(train, seed)
     elif name != BASELINE:
         train = training_set(train, test, name, None, np.random.default_rng(seed), silent)
     if isinstance(classifier, str):
-        return Diagnoser(method=classifier, generator=None, device=device, seed=seed).fit(train).predict(test)
+        return Diagnoser(method=classifier, generator=None, seed=seed, **options).fit(train).predict(test)
     return np.asarray(clone(classifier).fit(train.X, train.y).predict(test.X))
 
 

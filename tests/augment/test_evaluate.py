@@ -113,7 +113,9 @@ def test_events_are_caught_and_runs_of_alarms_count_once():
 def test_the_command_writes_a_page_and_a_row_per_run(run):
     data = three_sites()
     replace(data, y=np.where(data.y == "hot", "<b>hot", data.y)).save("plant.npz")
-    result = run("evaluate plant.npz --hold-out site --methods scaling,tca --seeds 1 --out report.html")
+    result = run(
+        "evaluate plant.npz --hold-out site --methods scaling,tca --classifier features --seeds 1 --out report.html"
+    )
     assert "tca saw the held-out windows without their labels" in result.stdout
     assert pd.read_csv("report.runs.csv").method.tolist() == ["none", "oversampling", "scaling", "tca"] * 3
     page = Path("report.html").read_text("utf-8")
