@@ -5,10 +5,11 @@ little of another machine, or of a fault that was only simulated. There the line
 """
 
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
-from augment.diagnosers.base import Method, Task
+from augment.diagnosers.base import Method, State, Task
 from augment.diagnosers.deep import Deep
 from augment.diagnosers.learners import softmax
 from augment.diagnosers.lines import Lines
@@ -19,6 +20,8 @@ from quality.views import pooled
 
 SAY = {"vibration": {"network": 1.0, "features": 0.6}, "process": {"network": 0.2, "features": 1.0}}
 SAY_OF_LINES = 2.0
+# Adaptation now and then locks a whole class onto its neighbour. Two other networks outvote that.
+ADAPTED_NETWORKS = 3
 # No one view may rule a class out.
 LEAST_CHANCE = 0.01
 # A simulated fault gets at least this part of the chance that the window is faulty at all.
@@ -28,18 +31,23 @@ FOREIGN_DISTANCE = 1.4
 FOREIGN_SAY = 0.02
 KNOWN_SPECTRA, SPECTRUM_BANDS = 512, 64
 
+View = TypeVar("View", bound=Method)
+
 
 class Ensemble(Method):
     def fit(self, task: Task) -> None:
-        network, features, lines = self.views
-        network.name = "source-only" if task.target is None else "dann"
-        for view in self.views:
+        names = ["source-only"] if task.target is None else ["dann"] * ADAPTED_NETWORKS
+        networks = [self._view(Deep, name) for name in names]
+        features, lines = self._view(OnFeatures, "features"), self._view(Lines, self.name)
+        for view in (*networks, features, lines):
             view.fit(task)
+        # The first network's weights lie at the top, so that other models can start from them.
+        self.state |= networks[0].state | {"other_networks": [own.state for own in networks[1:]]}
+        self.state |= {"on_features": features.state, "lines": lines.state}
         real = [
             own.windows[~own.windows.is_synthetic] for own in task.known if not own.windows.is_synthetic.all()
         ]
         recorded = np.concatenate([own.y[~own.windows.is_synthetic] for own in task.known])
-        self.state |= network.state | {"on_features": features.state, "lines": lines.state}
         self.state["simulated"] = ~np.isin(range(len(self.classes)), recorded) & bool(len(recorded))
         if self.intake.kind == "vibration" and real:
             spectra = np.concatenate([self._spectra(windows) for windows in real])
@@ -47,25 +55,25 @@ class Ensemble(Method):
             self.state["foreign_target"] = task.target is not None and self._far(task.target).mean() > 0.9
 
     def predict(self, windows: Windows) -> np.ndarray:
-        network, features, lines = self.views
-        say = SAY[self.intake.kind]
-        heard = say["network"] * self._log(network.predict(windows)) + say["features"] * self._log(
+        networks, features, lines = self.views
+        say, by_networks = SAY[self.intake.kind], np.mean([own.predict(windows) for own in networks], 0)
+        heard = say["network"] * self._log(by_networks) + say["features"] * self._log(
             features.predict(windows)
         )
         foreign = self._from_another_machine(windows) & lines.applies(windows)
-        return softmax(
-            np.where(foreign[:, None], FOREIGN_SAY, 1) * heard + SAY_OF_LINES * np.log(lines.predict(windows))
-        )
+        heard[foreign] *= FOREIGN_SAY
+        return softmax(heard + SAY_OF_LINES * np.log(lines.predict(windows)))
 
     @cached_property
-    def views(self) -> tuple[Deep, OnFeatures, Lines]:
-        """The network's weights lie at the top of the state, so that other models can start from them."""
-        shared = self.intake, self.classes, self.healthy, self.device, self.network
+    def views(self) -> tuple[list[Deep], OnFeatures, Lines]:
         return (
-            Deep("source-only", *shared, dict(self.state)),
-            OnFeatures("features", *shared, self.state.get("on_features", {})),
-            Lines(self.name, *shared, self.state.get("lines", {})),
+            [self._view(Deep, "source-only", own) for own in (self.state, *self.state["other_networks"])],
+            self._view(OnFeatures, "features", self.state["on_features"]),
+            self._view(Lines, self.name, self.state["lines"]),
         )
+
+    def _view(self, kind: type[View], name: str, state: State | None = None) -> View:
+        return kind(name, self.intake, self.classes, self.healthy, self.device, self.network, state or {})
 
     def _log(self, chances: np.ndarray) -> np.ndarray:
         faulty = 1 if self.healthy is None else 1 - chances[:, self.healthy, None]
