@@ -90,14 +90,14 @@ class DefaultRecipe(Recipe):
             return
         seed = int(rng.integers(2**32))
         self.surrogates = Surrogates().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
-        if len(self.healthy):
+        if len(self.healthy) > 1:
             self.steps = [
                 Severity(healthy=self.healthy),
                 OperatingPoint(healthy=self.healthy, probability=MOVED_SHARE),
             ]
         else:
             log.warning(
-                "No class is marked as healthy, so severity and operating point are not varied; see --healthy-label."
+                "Without healthy windows, severity and operating point are not varied; see --healthy-label."
             )
             self.steps = [Scaling()]
 

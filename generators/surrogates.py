@@ -1,17 +1,22 @@
 """Windows from what the codecs measure, with Gaussian noise for all that varies around it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from generators.base import Conditions, Generator
 from generators.codecs.cluster import ClusterModel, Shaper
 from generators.codecs.courses import ENOUGH_WINDOWS
-from generators.samples import Samples, join
+from generators.samples import NO_PARENT, Samples, join
+from generators.transforms.timing import TimeWarp
 from quality.compiled import in_threads
 from quality.context import Label
+from quality.gate.copies import Originals
 from quality.views import channel_spread, nonzero
 
 MAX_MEMBERS = 64
 MEMBER_VALUES = 2**19
+RETIMINGS = (0.1, 0.2, 0.4, 0.4)
 
 Key = tuple[Label, int]
 
@@ -22,7 +27,10 @@ class Surrogates(Generator):
     def prepare(self, rng: np.random.Generator) -> None:
         most = int(np.clip(MEMBER_VALUES // self.X[0].size, ENOUGH_WINDOWS, MAX_MEMBERS))
         self.members = {key: rng.permutation(rows)[:most] for key, rows in self.groups().items()}
-        X, donors = self.measured(), _donors(self.measured(), self.members)
+        X = self.measured()
+        donors = _donors(X, self.members)
+        if self.context.kind == "process":
+            self.originals = {label: Originals(X[self.y == label]) for label in np.unique(self.y).tolist()}
 
         def measure(key: Key) -> ClusterModel:
             return ClusterModel(
@@ -33,7 +41,8 @@ class Surrogates(Generator):
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         parts = [self._draw_cluster(key, n, rng) for key, n in self.shares(label, count, rng).items()]
-        return join(parts).take(rng.permutation(count))
+        made = join(parts).take(rng.permutation(count))
+        return made if self.context.kind == "vibration" else replace(made, X=self._retimed(made, label, rng))
 
     def measured(self) -> np.ndarray:
         """The windows that the codecs see."""
@@ -42,6 +51,16 @@ class Surrogates(Generator):
     def shaper(self, key: Key) -> Shaper:
         """What turns one cluster's Gaussian noise into departures."""
         return lambda noise, guides, anchors: noise
+
+    def _retimed(self, made: Samples, label: Label, rng: np.random.Generator) -> np.ndarray:
+        """Where windows differ in when things happen, a course with fresh noise is still a copy. Move its events."""
+        X, rows = made.X.copy(), np.arange(len(made.X))
+        for spread in RETIMINGS:
+            rows = rows[self.originals[label].copied_by(X[rows], np.full((len(rows), 1), NO_PARENT))]
+            if not len(rows):
+                break
+            X[rows] = TimeWarp(max_spread=spread, knots=2)(made.X[rows], rng)
+        return X
 
     def _draw_cluster(self, key: Key, count: int, rng: np.random.Generator) -> Samples:
         members = self.members[key]

@@ -8,6 +8,8 @@ ENVELOPE_BANDS = 96
 AMPLITUDE_POINTS = 256
 # Power this far below a window's mean is rounding noise, which a logarithm would magnify.
 POWER_FLOOR = 1e-7
+# The envelope spectrum of a steady tone is nearly empty, and ripples of a per cent in it are no rhythm.
+RHYTHM_FLOOR = 0.01
 
 
 def centred(X: np.ndarray) -> np.ndarray:
@@ -72,7 +74,9 @@ def rhythm(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.ndarray:
     whole = edges.astype(int)
     below = np.take_along_axis(power.cumsum(-1), whole, -1)
     below -= (1 - edges % 1) * np.take_along_axis(power, whole, -1)
-    return (np.maximum(np.diff(below), 0) / nonzero(np.diff(edges))).astype(spectrum.dtype) ** 0.25
+    return (np.maximum(np.diff(below), 0) / nonzero(np.diff(edges)) + RHYTHM_FLOOR).astype(
+        spectrum.dtype
+    ) ** 0.25
 
 
 def amplitudes(X: np.ndarray) -> np.ndarray:

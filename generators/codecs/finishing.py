@@ -21,15 +21,18 @@ TOLERANCE = 0.5**0.5
 TRAIT_WEIGHTS = (1, 4, 8)
 
 
-def finish(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    """Return the drafts with their anchors' loudness and traits. All are (n, channels, length) and centred."""
+def finish(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """Return the drafts with their anchors' loudness and traits. All are (n, channels, length) and centred.
+
+    `reach` is the share of each channel's loudness that is random. Nudges larger than that would spoil a tone.
+    """
     loudness = real.std(-1, keepdims=True)
     real, drafts = real / nonzero(loudness), drafts / nonzero(drafts.std(-1, keepdims=True))
     known = _traits(torch.from_numpy(real))
     targets = [trait[anchors] for trait in known]
     tolerances = [TOLERANCE * _distance(trait, trait.roll(1, 0)).median(0).values for trait in known]
 
-    start, where, colour = map(torch.from_numpy, (drafts, _activity(drafts), _colour(real)))
+    start, where, colour = map(torch.from_numpy, (drafts, _activity(drafts), _colour(real) * reach))
     nudge, velocity = torch.zeros_like(start, requires_grad=True), torch.zeros_like(start)
 
     def nudged() -> Tensor:

@@ -8,6 +8,7 @@ import numpy as np
 from quality.views import centred, channel_spread, nonzero
 
 SLACK = 1.1
+TIGHT = 0.8
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Relations:
         variances, axes = np.linalg.eigh((moves @ moves.swapaxes(1, 2)).mean(0) / length)
         # Unrelated channels show variances down to this by chance (Marchenko and Pastur 1967).
         chance = max(1 - np.sqrt(channels / (n * (length - 1))), 0) ** 2
-        blends = axes.T[variances < chance]
+        blends = axes.T[variances < TIGHT * chance]
         return cls(spread, blends, (blends @ moves).std(-1, keepdims=True))
 
     def restore(self, X: np.ndarray, anchors: np.ndarray) -> np.ndarray:

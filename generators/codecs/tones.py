@@ -29,7 +29,7 @@ class Tones:
         frequencies = frequencies[:, _sounds_between_impacts(X, frequencies)]
         # Soft ends keep loud resonances from leaking into the estimate of a faint tone.
         weights = _blend(X.shape[-1]) * np.minimum(8 * np.hanning(X.shape[-1]), 1).astype(np.float32)
-        amplitudes = [_demodulate(x[:, None], weights, own) for x, own in zip(X, frequencies, strict=True)]
+        amplitudes = [_amplitudes(x, weights, own) for x, own in zip(X, frequencies, strict=True)]
         return cls(frequencies, np.array(amplitudes, np.complex64))
 
     def play(self, anchors: np.ndarray, delays: np.ndarray, length: int) -> np.ndarray:
@@ -55,7 +55,9 @@ def _line_frequencies(X: np.ndarray) -> np.ndarray:
     lines = lines[np.argsort(-power[lines])[:MAX_TONES]]
     # Speed drifts, so each window has its line within a bin of the mean's.
     offsets = np.arange(-OVERSAMPLING, OVERSAMPLING + 1)
-    return (lines + offsets[each[:, lines[:, None] + offsets].argmax(-1)]) / size
+    peaks = lines + offsets[each[:, lines[:, None] + offsets].argmax(-1)]
+    below, at, above = (np.take_along_axis(each, peaks + step, -1) for step in (-1, 0, 1))
+    return (peaks + np.clip((above - below) / nonzero(2 * (2 * at - above - below)), -0.5, 0.5)) / size
 
 
 def _sounds_between_impacts(X: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
@@ -73,6 +75,15 @@ def _sounds_between_impacts(X: np.ndarray, frequencies: np.ndarray) -> np.ndarra
         agreement = agreement + (between * overall.conj()).real.sum(0)
         strength = strength + np.square(np.abs(overall)).sum(0)
     return agreement > 0.7 * strength
+
+
+def _amplitudes(window: np.ndarray, weights: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    """The steady part is fitted exactly first. Short stretches alone would leave a ripple on a loud or slow tone."""
+    waves = _waves(frequencies, window.shape[-1])
+    basis = np.concatenate([waves.real, -waves.imag, np.ones((1, window.shape[-1]), np.float32)])
+    fitted = np.linalg.lstsq(basis @ basis.T, basis @ window.T)[0].T
+    steady = fitted[:, : len(waves)] + 1j * fitted[:, len(waves) : -1]
+    return steady[:, None] + _demodulate((window - fitted @ basis)[:, None], weights, frequencies)
 
 
 def _demodulate(signal: np.ndarray, weights: np.ndarray, frequencies: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from generators.codecs.bands import FRAME, band_envelopes, impose
 from generators.codecs.clocks import Clock
 from generators.codecs.encoding import Encoding
 from generators.codecs.noise import condensed, recombine
+from generators.codecs.relations import Relations
 from generators.codecs.tones import Tones
 from generators.resonances import Resonances
 from quality.views import centred, nonzero, power_spectrum, tapered_spectrum
@@ -25,6 +26,7 @@ class VibrationCodec:
     real: np.ndarray  # (n, channels, length): the windows, centred and in units of `unit`
     offsets: np.ndarray  # (n, channels, 1)
     unit: np.ndarray  # (channels, 1); 0 for a dead channel
+    relations: Relations
     tones: Tones
     resonances: Resonances
     carriers: np.ndarray  # (k, channels, bins): condensed spectra of the real sources
@@ -58,6 +60,7 @@ class VibrationCodec:
             real=real,
             offsets=offsets,
             unit=unit,
+            relations=Relations.find(real),
             tones=tones,
             resonances=resonances,
             carriers=condensed(tapered_spectrum(source, size)),
@@ -95,7 +98,8 @@ class VibrationCodec:
         drafts = self._crop(fft.irfft(spectrum, size))
         drafts *= self.loudness / nonzero(_loudness(drafts))
         drafts += self.tones.play(anchors, rng.uniform(-2, 2, len(anchors)) * self.length, self.length)
-        return self.offsets[anchors] + finish(centred(drafts), self.real, anchors) * self.unit
+        finished = self.relations.restore(finish(centred(drafts), self.real, anchors, self.loudness), anchors)
+        return self.offsets[anchors] + finished * self.unit
 
     def _crop(self, signal: np.ndarray) -> np.ndarray:
         margin = (signal.shape[-1] - self.length) // 4

@@ -130,4 +130,24 @@ def test_the_default_varies_the_healthy_class_too_and_its_report_agrees(machine)
 def test_the_default_says_what_it_leaves_out_without_a_healthy_class(caplog):
     more = augment.generate(plant(labels=("leak", "hot")), per_class=20)
     assert "severity" not in more.changes
-    assert "No class is marked as healthy" in caplog.text
+    assert "Without healthy windows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "windows",
+    [
+        lambda n, k, rng: (
+            np.sin(2 * np.pi * (np.arange(1024) * (0.03 + 0.02 * k) + rng.random((n, 1))))
+            + rng.normal(0, 0.01, (n, 1024))
+        ),
+        lambda n, k, rng: [[1, 0, 0], [0.9, 0.1, 0], [0.5, 0, 0.5]] @ rng.normal(0, 1 + k, (n, 3, 512)),
+        lambda n, k, rng: (
+            (10 + 3 * k) * (np.arange(80) > rng.integers(20, 60, (n, 1))) + rng.normal(0, 0.02, (n, 80))
+        ),
+    ],
+    ids=["steady tones", "correlated axes", "steps at any time"],
+)
+@pytest.mark.parametrize("method", ["default", "wgan-gp"])
+def test_machines_unlike_a_bearing_rig_get_their_counts(rng, windows, method):
+    data = augment.Windows(np.r_[windows(30, 0, rng), windows(5, 1, rng)], ["normal"] * 30 + ["fault"] * 5)
+    assert len(generate(data, method, cluster=True, per_class=50)) == 100
