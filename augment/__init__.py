@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from augment.dataset import AugmentedDataset as AugmentedDataset
     from augment.diagnosis import Diagnoser as Diagnoser
     from augment.evaluation.run import evaluate as evaluate
+    from augment.inspection import inspect as inspect
     from augment.loading import load as load
     from augment.pipeline import ShortfallError as ShortfallError
     from augment.pipeline import generate as generate
@@ -38,6 +39,7 @@ _HOMES = {
     "Windows": "augment.windows",
     "evaluate": "augment.evaluation.run",
     "generate": "augment.pipeline",
+    "inspect": "augment.inspection",
     "load": "augment.loading",
     "quality_report": "augment.vetting",
     "simulate": "augment.simulation",

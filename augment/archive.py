@@ -2,15 +2,16 @@
 
 import json
 import logging
+import math
 import struct
 import zipfile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from augment import storage
-from augment.files import PathLike, reading, replacing, require_known_version
+from augment.files import PathLike, replacing, require_known_version
 from augment.windows import PER_SET, PER_WINDOW, TABLES, Windows
 from quality.errors import InputError
 
@@ -21,62 +22,83 @@ MEMBER_HEADER = struct.Struct("<26xHH")
 log = logging.getLogger("augment")
 
 
-def write_archive(data: Windows, path: PathLike) -> None:
-    parts = {name: getattr(data, name) for name in ("X", *PER_WINDOW, *PER_SET)}
+def stored_parts(data: Windows) -> dict[str, Any]:
+    """All but X, under the keys that files use."""
+    parts = {name: getattr(data, name) for name in (*PER_WINDOW, *PER_SET)}
     parts |= {prefix + k: v for table, prefix in TABLES.items() for k, v in getattr(data, table).items()}
     parts |= {"format_version": FORMAT_VERSION, "settings": json.dumps(dict(data.settings))}
+    return {name: value for name, value in parts.items() if value is not None}
+
+
+def assemble(X: np.ndarray, stored: dict[str, Any], path: PathLike, kind_of_set: type[Windows]) -> Windows:
+    """The reverse of `stored_parts`. Other keys with a value per window become the user's own columns."""
+    require_known_version(int(stored.pop("format_version", FORMAT_VERSION)), FORMAT_VERSION)
+    parts: dict[str, Any] = {name: stored.pop(name) for name in (*PER_WINDOW, *PER_SET) if name in stored}
+    settings = json.loads(str(stored.pop("settings", "{}")))
+    meta = {name: values for name, values in stored.items() if np.shape(values) == X.shape[:1]}
+    if unused := stored.keys() - meta.keys():
+        log.warning(f"{path}: left out {', '.join(sorted(unused))}, which is not one value per window")
+    recorded = [name for name in meta if name.startswith(TABLES["changes"]) and meta[name].dtype.kind == "f"]
+    changes = {name.removeprefix(TABLES["changes"]): meta.pop(name) for name in recorded}
+    meta = {name.removeprefix(TABLES["meta"]): values for name, values in meta.items()}
+    return kind_of_set(X, meta=meta, changes=changes, settings=settings, **parts)
+
+
+def write_archive(data: Windows, path: PathLike) -> None:
+    X = data.X
+    header = {"descr": np.lib.format.dtype_to_descr(X.dtype), "fortran_order": False, "shape": X.shape}
     with replacing(path) as file:
-        np.savez(file, **{name: value for name, value in parts.items() if value is not None})
+        np.savez(file, **stored_parts(data))
+        # `savez` would leave every page of a disk-backed X in memory.
+        with zipfile.ZipFile(file, "a") as archive, archive.open("X.npy", "w", force_zip64=True) as member:
+            np.lib.format.write_array_header_1_0(member, header)
+            for batch in storage.batches(X):
+                member.write(X[batch].tobytes())
 
 
-def read_archive(path: PathLike, kind_of_set: type[Windows] = Windows) -> Windows:
-    """Open a window set. A large uncompressed `X` stays on disk."""
-    with reading(path, "an .npz window set"), zipfile.ZipFile(path) as archive:
-        names = [name.removesuffix(".npy") for name in archive.namelist()]
-        if "X" not in names:
-            raise InputError(
-                f"holds {', '.join(names) or 'nothing'}, but no X; save the windows under that key"
-            )
-        if "format_version" in names:
-            require_known_version(int(_read(archive, "format_version")), FORMAT_VERSION)
-        X = _map_samples(archive, Path(path))
-        stored = {name: _read(archive, name) for name in names if name not in ("X", "format_version")}
-        parts: dict[str, Any] = {name: stored.pop(name) for name in (*PER_WINDOW, *PER_SET) if name in stored}
-        settings = json.loads(str(stored.pop("settings", "{}")))
-        meta = {name: values for name, values in stored.items() if values.shape == X.shape[:1]}
-        if unused := stored.keys() - meta.keys():
-            log.warning(f"{path}: left out {', '.join(sorted(unused))}, which is not one value per window")
-        recorded = [
-            name for name in meta if name.startswith(TABLES["changes"]) and meta[name].dtype.kind == "f"
-        ]
-        changes = {name.removeprefix(TABLES["changes"]): meta.pop(name) for name in recorded}
-        meta = {name.removeprefix(TABLES["meta"]): values for name, values in meta.items()}
-        return kind_of_set(X, meta=meta, changes=changes, settings=settings, **parts)
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    """Every array of an .npz. Large ones are disk-backed."""
+    with zipfile.ZipFile(path) as archive:
+        members = {info.filename.removesuffix(".npy"): info for info in archive.infolist()}
+        storage.require_memory(
+            sum(info.file_size for info in members.values() if info.compress_type != zipfile.ZIP_STORED)
+        )
+        if "format_version" in members:
+            require_known_version(int(_read(archive, members["format_version"], path)), FORMAT_VERSION)
+        return {name: storage.frozen(_read(archive, info, path)) for name, info in members.items()}
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    with archive.open(f"{name}.npy") as member:
-        try:
-            return storage.frozen(np.lib.format.read_array(member))
-        except ValueError as error:
-            if "allow_pickle" not in str(error):
-                raise
-            raise InputError(
-                f"{name} holds Python objects, which could run code when read; save it as {name}.astype(str) "
-                "or as numbers"
-            ) from None
+def read_header(file: IO[bytes], name: str) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether it is in Fortran order, and the type of the .npy array that `file` starts with."""
+    first = np.lib.format.read_magic(file) == (1, 0)
+    header = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(file)
+    if header[2].hasobject:
+        raise InputError(
+            f"{name} holds Python objects, which could run code when read; save it as numbers, or as text "
+            "with .astype(str)"
+        )
+    return header
 
 
-def _map_samples(archive: zipfile.ZipFile, path: Path) -> np.ndarray:
-    """`numpy.load` ignores `mmap_mode` within an archive, so find where the samples start."""
-    info = archive.getinfo("X.npy")
-    if info.compress_type != zipfile.ZIP_STORED or info.file_size <= storage.IN_MEMORY_BYTES:
-        return _read(archive, "X")
+def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: Path) -> np.ndarray:
+    with archive.open(info) as member:
+        shape, fortran_order, dtype = read_header(member, info.filename.removesuffix(".npy"))
+        if (size := math.prod(shape) * dtype.itemsize) > info.file_size - member.tell():
+            raise InputError(f"{info.filename} is cut off before its {size:,} bytes; save it again")
+        if size <= storage.IN_MEMORY_BYTES or not shape:
+            member.seek(0)
+            return np.lib.format.read_array(member)
+        if info.compress_type == zipfile.ZIP_STORED:
+            offset = _data_offset(path, info) + member.tell()
+            return np.memmap(path, dtype, "r", offset, shape, "F" if fortran_order else "C")
+        array = storage.allocate(shape[::-1] if fortran_order else shape, dtype)
+        for batch in storage.batches(flat := array.reshape(-1)):
+            flat[batch] = np.frombuffer(member.read(flat[batch].nbytes), dtype)
+        return array.T if fortran_order else array
+
+
+def _data_offset(path: Path, info: zipfile.ZipInfo) -> int:
+    """`numpy.load` ignores `mmap_mode` within an archive, so find where a member starts."""
     with path.open("rb") as file:
         file.seek(info.header_offset)
-        file.seek(sum(MEMBER_HEADER.unpack(file.read(MEMBER_HEADER.size))), 1)
-        np.lib.format.read_magic(file)
-        shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(file)
-        if dtype.hasobject:
-            return _read(archive, "X")
-        return np.memmap(path, dtype, "r", file.tell(), shape, "F" if fortran_order else "C")
+        return file.seek(sum(MEMBER_HEADER.unpack(file.read(MEMBER_HEADER.size))), 1)

@@ -4,8 +4,9 @@ import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from quality.errors import InputError
 
@@ -21,11 +22,26 @@ def reading(path: PathLike, expected: str) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
-    except (MemoryError, PermissionError):
+    except PermissionError:
         raise
+    except MemoryError as error:
+        raise InputError(f"{path}: does not fit in memory ({error}); split it") from None
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{path}: is not {error.encoding} text; save it as UTF-8, or name its encoding, such as "
+            "--encoding cp1252 or utf-16"
+        ) from None
     except Exception as error:  # Parsers raise nearly any type on a damaged file.
         cause = " ".join(str(error).split()).split(". ")[0]
         raise InputError(f"{path}: cannot be read as {expected} ({cause}); export it again") from error
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """The library that a format needs."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(f'this format needs {module}; run: pip install "fault-augment[{extra}]"') from None
 
 
 @contextmanager
@@ -35,7 +51,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
-        with draft.open("xb") as file:
+        with draft.open("x+b") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file
@@ -54,12 +70,18 @@ def require_known_version(found: int, newest: int) -> None:
 
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None] = ()) -> None:
-    """Refuse, before any work, outputs that cannot be written or that would replace an input or each other."""
-    taken = {Path(path).resolve() for path in inputs if path}
+    """Refuse, before any work, outputs that cannot be written or that would replace an input or each other.
+
+    The recordings that a manifest or a folder lists are inputs too.
+    """
+    from augment.readers.sources import files_behind
+
+    taken = {file.resolve() for path in inputs if path for file in files_behind(Path(path))}
     for output in filter(None, outputs):
         target = Path(output).resolve()
         folder = next(parent for parent in target.parents if parent.exists())
-        if target in taken:
+        # Where letter case does not count, two paths can differ and still be one file.
+        if target in taken or (target.exists() and any(f.exists() and f.samefile(target) for f in taken)):
             raise InputError(f"{output}: this command also reads or writes that file; choose another name")
         if target.exists() and not target.is_file():
             raise InputError(f"{output}: is not a regular file; give a file name to write to")

@@ -1,28 +1,35 @@
-"""`augment.load`: from a file to `Windows`."""
+"""`augment.load`: from files, arrays or DataFrames to `Windows`."""
 
 import logging
+import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from augment.archive import read_archive
-from augment.files import PathLike
+from augment import storage
+from augment.files import PathLike, reading
 from augment.readers.channels import Channels, channel_list, find_channel
 from augment.readers.cutting import cut_windows
-from augment.readers.manifest import Entry, read_manifest
-from augment.readers.recordings import READERS
-from augment.validation import MIN_LENGTH, sampling_rate
+from augment.readers.formats import read_contents
+from augment.readers.labels import label_key
+from augment.readers.manifest import Entry
+from augment.readers.options import Options
+from augment.readers.sources import list_entries
+from augment.validation import sampling_rate
 from augment.windows import Candidates, Windows
 from quality.context import Label
 from quality.errors import InputError
+
+IN_MEMORY = Path("data")  # What messages call data that came from no file.
 
 log = logging.getLogger("augment")
 
 
 def load(
-    path: PathLike,
+    path: PathLike | Any,
     *,
     window: int | None = None,
     hop: int | None = None,
@@ -32,12 +39,19 @@ def load(
     channels: Channels | None = None,
     healthy_label: Label | None = None,
     kind: str | None = None,
+    label_column: str | None = None,
+    time_column: str | None = None,
+    run_column: str | None = None,
+    rows: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Windows:
-    """Read an .npz window set, or cut a CSV manifest's recordings, or one recording, into windows.
+    """Read a window set, or cut recordings into windows. docs/files.md describes each kind of input.
 
     Args:
-        path: The file. A manifest's paths are relative to it.
-        window: Samples in a window. Recordings need it.
+        path: A manifest, a folder, a table, a recording or a window set. Or else a DataFrame, a
+            (time, channels) array, or a dict from each label to one of those or a list of them.
+        window: Samples in a window. By default, it is chosen from the rate and the speed.
         hop: Samples from one window's start to the next; `window` by default.
         rate: Samples a second, where the files do not say.
         rpm: The shaft speed, where the files do not say.
@@ -45,86 +59,109 @@ def load(
         channels: The channels to read, each by name, part of a name, or position from 0.
         healthy_label: The healthy class, if it is not called `normal` or `healthy`.
         kind: `vibration` or `process`, if it should not be inferred from the signals.
+        label_column: A table's column of labels, if its name does not show that.
+        time_column: Likewise, its column of times.
+        run_column: Likewise, the column that tells its runs apart.
+        rows: Whether a table's rows are `samples`, `windows` or `channels`, where that is in doubt.
+        sheet: The sheet of a workbook that has several.
+        encoding: That of text files, if it is not UTF-8.
+
+    >>> load({"normal": np.zeros(100), "leak": np.ones(50)}, window=25).y.tolist()
+    ['normal', 'normal', 'normal', 'normal', 'leak', 'leak']
     """
-    return _load(Path(path), Windows, window, hop, rate, rpm, bearing, channels, healthy_label, kind)
+    return _load(**locals())
 
 
 def load_candidates(path: PathLike, **options: Any) -> Windows:
     """`load`, for a set that may hold NaN, and need not have the healthy class."""
-    return _load(Path(path), Candidates, **options | {"healthy_label": None})
+    return _load(path, **dict(options, healthy_label=None, kind_of_set=Candidates))
+
+
+def load_unlabelled(path: PathLike | Any, **options: Any) -> Windows:
+    """The windows that `load` leaves out because no event or label covers them."""
+    return _load(path, **dict(options, healthy_label=None, unlabelled=True))
 
 
 def _load(
-    path: Path,
-    kind_of_set: type[Windows],
-    window: int | None,
-    hop: int | None,
-    rate: float | None,
-    rpm: float | None,
-    bearing: str | None,
-    channels: Channels | None,
-    healthy_label: Label | None,
-    kind: str | None,
+    path: Any,
+    *,
+    rate: float | None = None,
+    bearing: str | None = None,
+    channels: Channels | None = None,
+    healthy_label: Label | None = None,
+    kind: str | None = None,
+    **others: Any,
 ) -> Windows:
     rate = None if rate is None else sampling_rate(rate)
-    wanted = None if channels is None else channel_list(channels)
-    if path.is_dir():
-        raise InputError(
-            f"{path}: is a folder; give a CSV manifest that lists each recording's path and label"
-        )
-    if path.suffix.lower() == ".npz":
-        data = _complete_archive(read_archive(path, kind_of_set), path, window, hop, wanted)
-    else:
-        data = _cut(path, window, hop, wanted, rate, rpm)
-    for name, given, own in (("rate", rate, data.rate), ("rpm", rpm, data.rpm)):
+    options = Options(rate=rate, channels=None if channels is None else channel_list(channels), **others)
+    name = Path(path) if isinstance(path, str | os.PathLike) else IN_MEMORY
+    data = _read(path, name, options)
+    for option, given, own in (("rate", rate, data.rate), ("rpm", options.rpm, data.rpm)):
         if given is not None and own is not None and not np.any(own == given):
-            log.warning(f"{path} gives its own {name}, so {given:g} is not used.")
-    if healthy_label is not None and data.y is not None and str(healthy_label) not in data.y.astype(str):
-        labels = ", ".join(np.unique(data.y).astype(str))
-        raise InputError(
-            f"{path}: the healthy class '{healthy_label}' has no windows; the labels are {labels}"
-        )
+            log.warning(f"{name} gives its own {option}, so {given:g} is not used.")
     given_parts: dict[str, Any] = {
         "rate": None if data.rate else rate,
-        "rpm": rpm if data.rpm is None else None,
+        "rpm": options.rpm if data.rpm is None else None,
         "bearing": bearing,
-        "healthy": healthy_label,
+        "healthy": healthy_label
+        if healthy_label is None or data.y is None
+        else _spelled(healthy_label, data.y, name),
         "kind": kind,
     }
-    changes = {name: value for name, value in given_parts.items() if value is not None}
+    changes = {part: value for part, value in given_parts.items() if value is not None}
     return replace(data, **changes) if changes else data
 
 
-def _cut(
-    path: Path,
-    window: int | None,
-    hop: int | None,
-    wanted: list[str] | None,
-    rate: float | None,
-    rpm: float | None,
-) -> Windows:
-    entries = [Entry(path, path.name)] if path.suffix.lower() in READERS else read_manifest(path)
-    if window is None:
-        raise InputError(f"{path}: say how many samples make a window, for example --window 1024")
-    if window < MIN_LENGTH or (hop is not None and hop < 1):
-        raise InputError(f"--window must be {MIN_LENGTH} samples or more, and --hop 1 or more")
-    if wanted:
-        entries = [replace(entry, channel=",".join(wanted)) for entry in entries]
-    return cut_windows(entries, window, hop or window, rate=rate, rpm=rpm)
+def _read(source: Any, name: Path, options: Options) -> Windows:
+    if isinstance(source, Mapping):
+        return cut_windows(_labelled_entries(source), options)
+    if name is not IN_MEMORY and (entries := list_entries(name, options)):
+        return cut_windows(entries, options)
+    contents = read_contents(name, options, source if name is IN_MEMORY else None)
+    if not isinstance(contents, Windows):
+        return cut_windows([Entry(name, name.name, contents=contents)], options)
+    with reading(name, "a window set"):
+        return _chosen_part(contents, options)
 
 
-def _complete_archive(
-    data: Windows, path: Path, window: int | None, hop: int | None, wanted: list[str] | None
-) -> Windows:
-    length = data.X.shape[-1]
-    if window not in (None, length) or hop not in (None, length):
+def _labelled_entries(classes: Mapping[Label, Any]) -> list[Entry]:
+    entries = []
+    for label, given in classes.items():
+        several = isinstance(given, list | tuple) and all(np.ndim(item) for item in given)
+        if several and not given:
+            raise InputError(f"class {label} is empty; give it a recording")
+        for place, item in enumerate(given if several else [given]):
+            entries.append(Entry(Path(f"{label}[{place}]"), f"{label}[{place}]", str(label), contents=item))
+    if not entries:
+        raise InputError("the dict is empty; give a recording for each label")
+    return entries
+
+
+def _spelled(healthy: Label, y: np.ndarray, name: Path) -> str:
+    labels = np.unique(y).astype(str).tolist()
+    found = [label for label in labels if label == str(healthy)]
+    found += [label for label in labels if label_key(label) == label_key(str(healthy))]
+    if not found:
         raise InputError(
-            f"{path}: is already cut into windows of {length} samples; leave out --window and --hop"
+            f"{name}: the healthy class '{healthy}' has no windows; the labels are {', '.join(labels)}"
         )
-    if wanted is None:
+    return found[0]
+
+
+def _chosen_part(data: Windows, options: Options) -> Windows:
+    count, _, length = data.X.shape
+    if options.window not in (None, length) or options.hop not in (None, length):
+        raise InputError(f"is already cut into windows of {length} samples; leave out --window and --hop")
+    if options.unlabelled:
+        raise InputError("is a window set, and has no unlabelled stretches; give the logs")
+    if options.channels is None:
         return data
-    chosen = [find_channel(data.channel_names, name) for name in wanted]
+    chosen = [find_channel(data.channel_names, name) for name in options.channels]
+    X = storage.allocate((count, len(chosen), length), data.X.dtype)
+    for batch in storage.batches(data.X):
+        X[batch] = data.X[batch, chosen]
+        storage.release(X)
     labels = {
         name: getattr(data, name)[chosen] for name in ("channels", "units") if getattr(data, name) is not None
     }
-    return replace(data, X=data.X[:, chosen], **labels)
+    return replace(data, X=storage.frozen(X), **labels)

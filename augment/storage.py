@@ -1,6 +1,7 @@
 """Arrays of windows that may be larger than memory."""
 
 import math
+import mmap
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -33,11 +34,35 @@ def require_room(shape: tuple[int, ...], dtype: DTypeLike) -> int:
     return size
 
 
+def require_memory(size: int) -> None:
+    """Refuse a file that would take `size` bytes to read, if there are not that many."""
+    if size > IN_MEMORY_BYTES:
+        import psutil
+
+        if size > (free := psutil.virtual_memory().available):
+            raise InputError(
+                f"needs {size / 1e9:,.1f} GB of memory to read, and {free / 1e9:,.1f} GB is free; split it, "
+                "or save it as .npy or uncompressed .npz, which stay on disk"
+            )
+
+
+def release(array: np.ndarray) -> None:
+    """Hand a disk-backed array's pages back to the system, which would otherwise count them as in use."""
+    while isinstance(array.base, np.ndarray):
+        array = array.base
+    # Changes to a copy-on-write map exist only in its pages.
+    shared = isinstance(array, np.memmap) and array.mode != "c"
+    if shared and isinstance(array.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        array.base.madvise(mmap.MADV_DONTNEED)
+
+
 def batches(X: np.ndarray, count: int | None = None) -> Iterator[slice]:
     """Slices over `count` windows like those of X (all of them by default), each small enough to work on."""
     count = len(X) if count is None else count
     size = max(BATCH_VALUES // math.prod(X.shape[1:]), 1)
-    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+    for start in range(0, count, size):
+        yield slice(start, min(start + size, count))
+        release(X)
 
 
 def copy_rows(source: np.ndarray, rows: np.ndarray, target: np.ndarray | None = None) -> np.ndarray:
@@ -45,6 +70,7 @@ def copy_rows(source: np.ndarray, rows: np.ndarray, target: np.ndarray | None = 
     target = allocate((len(rows), *source.shape[1:]), source.dtype) if target is None else target
     for batch in batches(source, len(rows)):
         target[batch] = source[rows[batch]]
+        release(target)
     return target
 
 

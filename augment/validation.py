@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from augment.storage import batches, frozen
+from augment.storage import allocate, batches, copy_rows, frozen
 from quality.bearing import Geometry
 from quality.context import Label
 from quality.errors import InputError
@@ -31,8 +31,10 @@ def samples(values: Any, *, channels_named: bool) -> np.ndarray:
             f"X has {channels} channels of {length} samples; if time is its middle axis, use "
             f"X.transpose(0, 2, 1), and if not, name the channels and use {MIN_LENGTH} samples or more"
         )
-    shared = X.flags.writeable and not isinstance(X, np.memmap)
-    return frozen(X.astype(np.result_type(X.dtype, np.float32), copy=shared).view())
+    dtype = np.result_type(X.dtype, np.float32)
+    if X.dtype != dtype or (X.flags.writeable and not isinstance(X, np.memmap)):
+        X = copy_rows(X, np.arange(len(X)), allocate(X.shape, dtype))
+    return frozen(X.view())
 
 
 def require_finite(X: np.ndarray) -> None:

@@ -150,10 +150,10 @@ class Windows:
         return self[train], self[test]
 
     def save(self, path: PathLike) -> None:
-        """Write an .npz that `augment.load` and `numpy.load` open. A failure leaves an old file whole."""
-        from augment.archive import write_archive
+        """Write an .npz, .csv, .parquet or .mat that `augment.load` opens. A failure leaves an old file whole."""
+        from augment.exporting import writer_for
 
-        write_archive(self, path)
+        writer_for(path)(self, path)
 
 
 class Candidates(Windows):

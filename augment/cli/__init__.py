@@ -6,7 +6,9 @@ import typer
 
 from augment.cli.demo import demo
 from augment.cli.evaluate import evaluate
+from augment.cli.fetch import fetch
 from augment.cli.generate import generate
+from augment.cli.inspect import inspect
 from augment.cli.predict import predict
 from augment.cli.report import quality_report
 from augment.cli.simulate import simulate
@@ -22,6 +24,6 @@ def _program(*commands: Callable[..., None]) -> typer.Typer:
     return program
 
 
-app = _program(demo, generate, quality_report, simulate, train, predict, evaluate)
+app = _program(demo, inspect, generate, quality_report, simulate, train, predict, evaluate, fetch)
 app.info.help = "Generate and vet fault time series. Start with: augment demo"
 report_app = _program(quality_report)

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 @options.reads_recordings
 def generate(
     data: Annotated[
-        Path | None, Argument(metavar="DATA", help="A CSV manifest or an .npz window set.")
+        Path | None, Argument(metavar="DATA", help="A manifest, a folder per class, a table or a window set.")
     ] = None,
     *,
-    out: Annotated[Path, Option(metavar="OUT.npz", help="Where the real and the new windows go.")],
+    out: Annotated[
+        Path, Option(metavar="OUT.npz", help="Where all windows go: .npz, .csv, .parquet or .mat.")
+    ],
     cluster: Annotated[
         bool, Option("--cluster", help="Fit one generator per cluster of each class.")
     ] = False,
@@ -59,12 +61,12 @@ def generate(
       augment generate manifest.csv --window 1024 --cluster --per-class 200 --out balanced.npz
     """
     from augment.cli import terminal
+    from augment.exporting import writer_for
     from augment.files import check_outputs
 
-    partial, shortfall = out.with_name(f"{out.stem}.partial.npz"), None
+    partial, shortfall = out.with_name(f"{out.stem}.partial{out.suffix}"), None
     with terminal.running() as progress:
-        if out.suffix.lower() != ".npz":
-            raise augment.InputError(f"{out}: the output is a window set, so end its name with .npz")
+        writer_for(out)
         check_outputs([out, partial, save_generator], [data, from_generator])
         windows = None if data is None else augment.load(data, **reading)
         named = [text.partition("=") for text in conditions or []]

@@ -10,7 +10,7 @@ from typer import Option
 from quality.errors import InputError
 
 READING = {
-    "window": Annotated[int | None, Option(metavar="N", help="Samples in a window. Recordings need it.")],
+    "window": Annotated[int | None, Option(metavar="N", help="Samples in a window.  [default: chosen]")],
     "hop": Annotated[
         int | None, Option(metavar="N", help="Samples between window starts.  [default: the window]")
     ],
@@ -33,6 +33,17 @@ READING = {
     "kind": Annotated[
         str | None, Option(metavar="vibration|process", help="The kind of data.  [default: inferred]")
     ],
+    "label_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")],
+    "time_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of times.")],
+    "run_column": Annotated[
+        str | None, Option(metavar="NAME", help="A table's column that tells runs apart.")
+    ],
+    "rows": Annotated[
+        str | None,
+        Option(metavar="samples|windows|channels", help="What a table's rows are, where that is in doubt."),
+    ],
+    "sheet": Annotated[str | None, Option(metavar="NAME", help="The sheet of an .xlsx workbook.")],
+    "encoding": Annotated[str | None, Option(metavar="NAME", help="Of text files.  [default: utf-8]")],
 }
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where networks train.")]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from augment.readers.names import listed
 from quality.errors import InputError
 
 Channels = str | int | Sequence[str | int]
@@ -17,7 +18,7 @@ def channel_list(channels: Channels) -> list[str]:
     return [str(item).strip() for item in items]
 
 
-def find_channel(names: Sequence[str], wanted: str) -> int:
+def find_channel(names: Sequence[str], wanted: str, things: str = "channels") -> int:
     """The position of the one channel that `wanted` means. Positions count from 0."""
     exact = [i for i, name in enumerate(names) if name.casefold() == wanted.casefold()]
     by_position = [int(wanted)] if wanted.isdecimal() and int(wanted) < len(names) else []
@@ -27,5 +28,7 @@ def find_channel(names: Sequence[str], wanted: str) -> int:
     matches = exact or by_position or partial
     if len(matches) != 1:
         choices = [names[i] for i in matches] or names
-        raise InputError(f"'{wanted}' matches {len(matches)} channels; choose from {', '.join(choices)}")
+        raise InputError(
+            f"'{wanted}' matches {len(matches)} {things}; choose from {listed(list(choices), 60)}"
+        )
     return matches[0]

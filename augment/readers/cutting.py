@@ -1,150 +1,229 @@
-"""Cut the recordings that a manifest lists into windows."""
+"""Cut recordings into windows, one file at a time."""
 
 import logging
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import Any
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from augment.readers.channels import channel_list
+from augment import storage
+from augment.readers.clocks import is_discrete
+from augment.readers.labels import label_key, settled_labels, typed
 from augment.readers.manifest import Entry
+from augment.readers.matching import Source, common_bearing, common_rate, match_channels
+from augment.readers.missing import note_missing
+from augment.readers.names import listed
+from augment.readers.options import Options
 from augment.readers.recordings import Recording, read_recording
-from augment.storage import allocate, batches, frozen
+from augment.readers.resampling import resampled
+from augment.readers.spans import Span, choose_window, spans_of, unlabelled_spans, window_starts
 from augment.windows import Windows
 from quality.errors import InputError
 
 log = logging.getLogger("augment")
 
 
-@dataclass(frozen=True)
-class Source:
-    """An entry with its blanks filled in from the file. The samples are read again later, one file at a time."""
+class Cut(NamedTuple):
+    """The windows that one span gave."""
 
-    entry: Entry
-    samples: int
-    channels: int
-    names: list[str] | None
-    dtype: np.dtype
+    span: Span
+    starts: np.ndarray
+    rpm: np.ndarray
 
 
-def cut_windows(
-    entries: list[Entry], window: int, hop: int, *, rate: float | None, rpm: float | None
-) -> Windows:
-    """`rate` and `rpm` serve the recordings for which neither the manifest nor the file gives one."""
-    sources = [_survey(entry, rate, rpm) for entry in entries]
-    entries = [source.entry for source in sources]
-    for source in sources:
-        if source.channels != sources[0].channels:
-            raise InputError(
-                f"{source.entry.path}: has {source.channels} channels, and {entries[0].name} has "
-                f"{sources[0].channels}; choose the same ones with --channels"
-            )
-    rate = _common_rate(entries)
-    starts = [_window_starts(source, rate, window, hop) for source in sources]
-    counts = [len(own) for own in starts]
-    X = allocate((sum(counts), sources[0].channels, window), np.result_type(*(s.dtype for s in sources)))
-    for entry, own, end in zip(entries, starts, np.cumsum(counts), strict=True):
-        _fill(X[end - len(own) : end], entry, own, rate)
-
-    def per_window(values: list[Any]) -> np.ndarray:
-        return np.repeat(values, counts)
-
-    speeds = [np.nan if entry.rpm is None else entry.rpm for entry in entries]
-    return Windows(
-        frozen(X),
-        None if entries[0].label is None else per_window(_typed([str(entry.label) for entry in entries])),
-        group=per_window([entry.group or entry.name for entry in entries]),
-        recording=per_window([entry.name for entry in entries]),
-        start=np.concatenate(starts),
-        rpm=None if np.isnan(speeds).all() else per_window(speeds),
-        meta={name: per_window(_typed([entry.meta[name] for entry in entries])) for name in entries[0].meta},
-        channels=None if sources[0].names is None else np.array(sources[0].names),
-        rate=rate,
-        bearing=_common_bearing(entries),
+def cut_windows(entries: list[Entry], options: Options) -> Windows:
+    """The options' `rate` and `rpm` serve the recordings for which neither manifest nor file gives one."""
+    sources = _survey(entries, options)
+    names, units = match_channels(sources, options.channels)
+    rate = common_rate(sources)
+    spans = [_wanted_spans(source, rate, options) for source in sources]
+    if not any(spans):
+        raise InputError(
+            f"{entries[0].path}: has no {'un' * options.unlabelled}labelled samples; check the labels"
+        )
+    window = options.window or choose_window(sources, spans, rate)
+    if options.window is None:
+        log.info(f"Windows have {window:,} samples (chosen; --window overrides it).")
+    starts = [[window_starts(span, own, window, options.hop or window) for span in own] for own in spans]
+    if not options.unlabelled:
+        _require_room(spans, starts, window)
+    count, dtype = sum(len(s) for own in starts for s in own), np.result_type(*(s.dtype for s in sources))
+    X, cuts, filled = storage.allocate((count, len(sources[0].order), window), dtype), list[Cut](), 0
+    for source, own_spans, own_starts in zip(sources, spans, starts, strict=True):
+        own_cuts = _fill(X[filled:], source, own_spans, own_starts, options)
+        cuts, filled = cuts + own_cuts, filled + sum(len(cut.starts) for cut in own_cuts)
+    _require_every_class(
+        [(cut.span, cut.starts) for cut in cuts], "holds NaN or an infinite value; fill the gaps"
     )
+    parts = _per_window([cut for cut in cuts if len(cut.starts)], entries)
+    whole: dict[str, Any] = {
+        "channels": names,
+        "units": units,
+        "rate": rate,
+        "bearing": common_bearing(entries),
+    }
+    return Windows(storage.frozen(X[:filled]), **parts, **whole)
 
 
-def _open(entry: Entry) -> Recording:
-    return read_recording(entry.path, channel_list(entry.channel) if entry.channel else None)
-
-
-def _survey(entry: Entry, rate: float | None, rpm: float | None) -> Source:
-    recording = _open(entry)
-    speed = next((value for value in (entry.rpm, recording.rpm, rpm) if value is not None), None)
-    entry = replace(entry, rate=entry.rate or recording.rate or rate, rpm=speed)
-    dtype = np.result_type(np.float32, *recording.channels)
-    return Source(entry, len(recording), len(recording.channels), recording.names, dtype)
-
-
-def _common_rate(entries: list[Entry]) -> float | None:
-    """The lowest. At a higher one, the empty top of some spectra would give their class away."""
-    rates = sorted({entry.rate for entry in entries if entry.rate})
-    if rates and (unknown := [entry for entry in entries if not entry.rate]):
-        raise InputError(f"{unknown[0].path}: has no rate, though others do; fill it in, or pass --rate")
-    if len(rates) > 1:
-        count = sum(entry.rate != rates[0] for entry in entries)
-        log.warning(f"Resampled {count} of {len(entries)} recordings to the lowest rate, {rates[0]:g} Hz.")
-    return rates[0] if rates else None
-
-
-def _common_bearing(entries: list[Entry]) -> str | None:
-    bearings = sorted({entry.bearing for entry in entries if entry.bearing})
-    if len(bearings) > 1:
-        log.warning(f"The bearings differ ({', '.join(bearings)}), so fault frequencies are not used.")
-    return bearings[0] if len(bearings) == 1 else None
-
-
-def _ratio(entry: Entry, rate: float | None) -> Fraction:
-    return Fraction(rate / entry.rate).limit_denominator(10_000) if rate and entry.rate else Fraction(1)
-
-
-def _window_starts(source: Source, rate: float | None, window: int, hop: int) -> np.ndarray:
-    entry, samples = source.entry, int(source.samples * _ratio(source.entry, rate))
-    if samples < window:
-        raise InputError(
-            f"{entry.path}: has {samples} samples, fewer than one window of {window}; lower --window"
-        )
-    first = round((entry.start or 0) * (rate or 1))
-    last = samples if entry.end is None else round(entry.end * (rate or 1))
-    if not first < last <= samples + 1:
-        raise InputError(
-            f"{entry.path}: start and end must lie in order between 0 and {samples / (rate or 1):g}, in "
-            f"{'seconds' if rate else 'samples, as no rate is given'}"
-        )
-    starts = np.arange(first, min(last, samples) - window + 1, hop)
-    # An event shorter than a window gets one window, with what happened around it.
-    return starts if len(starts) else np.clip([(first + last - window) // 2], 0, samples - window)
-
-
-def _fill(X: np.ndarray, entry: Entry, starts: np.ndarray, rate: float | None) -> None:
-    recording, ratio, window = _open(entry), _ratio(entry, rate), X.shape[-1]
-    if ratio != 1:
-        from scipy.signal import resample_poly
-
-        # The line through its ends keeps a signal with a level from ringing there.
-        resampled = [
-            resample_poly(c.astype(float), *ratio.as_integer_ratio(), padtype="line")
-            for c in recording.channels
+def _survey(entries: list[Entry], options: Options) -> list[Source]:
+    """Open each file once. Samples are kept while they are few, and read again later otherwise."""
+    by_file: dict[object, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        by_file[entry.path, entry.channel, entry.rate].append(entry)
+    sources, held, notes = [], 0, defaultdict(list)
+    for own in by_file.values():
+        recording = read_recording(own[0], options)
+        speeds = ((entry.rpm, recording.rpm, options.rpm) for entry in own)
+        own = [
+            replace(e, rpm=next((v for v in s if v is not None), None))
+            for e, s in zip(own, speeds, strict=True)
         ]
-        recording = Recording(resampled)
-    for batch in batches(X):
-        first = starts[batch.start]
-        stretch = recording.read(first, starts[batch.stop - 1] + window)
-        X[batch] = np.lib.stride_tricks.sliding_window_view(stretch, window, 1)[
-            :, starts[batch] - first
-        ].swapaxes(0, 1)
-        if len(broken := np.argwhere(~np.isfinite(X[batch]))):
-            row, channel, sample = broken[0]
+        rate, channels = own[0].rate or recording.rate or options.rate, recording.channels
+        if recording.rate and not np.isclose(rate or 0, recording.rate, 0.01):
+            recording.notes.append(
+                f"the manifest's rate, {rate:g} Hz, is used, and not its own, {recording.rate:g}"
+            )
+        for note in recording.notes:
+            notes[note].append(own[0].path)
+        held += sum(channel.nbytes for channel in channels)
+        # Each mapped file would also hold a descriptor open.
+        if held > storage.IN_MEMORY_BYTES or isinstance(channels[0], np.memmap):
+            recording = replace(recording, channels=[], speed=None)
+        sources.append(
+            Source(own, recording, rate, np.result_type(np.float32, *channels), list(range(len(channels))))
+        )
+    for note, paths in notes.items():
+        log.warning(f"{paths[0]}{f' and {len(paths) - 1} more' if paths[1:] else ''}: {note}.")
+    return sources
+
+
+def _wanted_spans(source: Source, rate: float | None, options: Options) -> list[Span]:
+    spans = spans_of(source, rate)
+    rest = unlabelled_spans(spans, source)
+    if options.unlabelled:
+        return rest
+    if samples := sum(span.stop - span.first for span in rest):
+        log.info(f"{source.entries[0].path}: {samples:,} samples have no label, and give no windows.")
+    return [span for span in spans if span.label != ""]
+
+
+def _require_room(spans: list[list[Span]], starts: list[list[np.ndarray]], window: int) -> None:
+    pairs = [list(zip(*own, strict=True)) for own in zip(spans, starts, strict=True)]
+    for own in filter(None, pairs):
+        path, short = (
+            own[0][0].entry.path,
+            [span for span, s in own if not len(s) and not span.entry.is_event],
+        )
+        if not any(len(s) for _, s in own) and (longest := max(span.room for span, _ in own)) < window:
+            unbroken = " at most between pauses and changes of label or run" if own[1:] and short else ""
             raise InputError(
-                f"{entry.path}: NaN or an infinite value at sample {int((starts[batch][row] + sample) / ratio)} "
-                f"of channel {channel}; fill the gap, or leave it out with start and end"
+                f"{path}: has {longest} samples{unbroken}, fewer than one window of {window}; lower --window"
+            )
+        if short:
+            counts = Counter("unlabelled" if span.label is None else span.label for span in short)
+            which = listed([f"{count} of {label}" for label, count in counts.items()])
+            log.warning(
+                f"{path}: left out {len(short):,} stretches that are shorter than a window ({which})."
+            )
+    everything = [pair for own in pairs for pair in own]
+    if len({span.label is None for span, _ in everything}) > 1:
+        path = next(span.entry.path for span, _ in everything if span.label is None)
+        raise InputError(f"{path}: has no labels, though other files do; add a label column, or move it away")
+    _require_every_class(
+        everything, f"would cross a pause or a change of label; lower --window from {window}"
+    )
+
+
+def _require_every_class(pairs: list[tuple[Span, np.ndarray]], cause: str) -> None:
+    kept = {label_key(span.label or "") for span, starts in pairs if len(starts)}
+    for span, _ in pairs:
+        if label_key(span.label or "") not in kept:
+            raise InputError(
+                f"{span.entry.path}: every window{f' of class {span.label}' if span.label else ''} {cause}"
             )
 
 
-def _typed(cells: list[str]) -> list[str] | list[int]:
-    """Whole numbers if every cell spells one in the plain way, so that `007` stays text."""
-    plain = all(
-        cell.removeprefix("-").isdecimal() and str(int(cell)) == cell and len(cell) < 19 for cell in cells
-    )
-    return [int(cell) for cell in cells] if plain else cells
+def _fill(
+    X: np.ndarray, source: Source, spans: list[Span], starts: list[np.ndarray], options: Options
+) -> list[Cut]:
+    """Write the windows that have no missing value to the start of X."""
+    recording = source.recording if source.recording.channels else read_recording(source.entries[0], options)
+    channels, window = [recording.channels[place] for place in source.order], X.shape[-1]
+    held = [bool(spans) and spans[0].ratio != 1 and is_discrete(channel) for channel in channels]
+    cuts, filled = [], 0
+    for span, own in zip(spans, starts, strict=True):
+        kept = np.zeros(len(own), bool)
+        for batch in storage.batches(X, len(own)):
+            first, stop, part = (
+                own[batch.start],
+                own[batch.stop - 1] + window,
+                slice(span.stretch.first, span.stretch.stop),
+            )
+            samples = np.stack(
+                [
+                    resampled(c[part], span.ratio, first, stop, held=h)
+                    for c, h in zip(channels, held, strict=True)
+                ]
+            )
+            windows = np.lib.stride_tricks.sliding_window_view(samples, window, 1)[
+                :, own[batch] - first
+            ].swapaxes(0, 1)
+            kept[batch] = np.isfinite(windows).all((1, 2))
+            X[filled : (filled := filled + kept[batch].sum())] = windows[kept[batch]]
+            storage.release(channels[0])
+        cuts.append(Cut(span, own[kept], _speeds(span, own[kept], window, recording)))
+    path, planned = source.entries[0].path, sum(map(len, starts))
+    if planned and not filled:
+        channel = next(place for place, values in enumerate(channels) if not np.isfinite(values).all())
+        raise InputError(
+            f"{path}: NaN or an infinite value at sample {np.isfinite(channels[channel]).argmin()} of channel "
+            f"{channel}, and in every window; fill the gaps, lower --window, or choose other --channels"
+        )
+    note_missing(path, planned - filled, planned)
+    _name_dropped_events(cuts)
+    return cuts
+
+
+def _speeds(span: Span, starts: np.ndarray, window: int, recording: Recording) -> np.ndarray:
+    """A speed that the log records comes before one for the whole file."""
+    rpm = np.full(len(starts), np.nan if span.entry.rpm is None else span.entry.rpm)
+    if recording.speed is None:
+        return rpm
+    length = max(int(window / span.ratio), 1)
+    firsts = span.stretch.first + (starts / float(span.ratio)).astype(int)
+    logged = np.abs([recording.speed[first : first + length].mean(dtype=float) for first in firsts])
+    return np.where(np.isfinite(logged), logged, rpm)
+
+
+def _name_dropped_events(cuts: list[Cut]) -> None:
+    served = {id(cut.span.entry) for cut in cuts if len(cut.starts)}
+    for entry in {id(cut.span.entry): cut.span.entry for cut in cuts}.values():
+        if entry.is_event and id(entry) not in served:
+            log.warning(
+                f"{entry.path}: dropped the event '{entry.label}' at {entry.start or 0:.12g}, as each window of it "
+                "would hold a pause or a missing value."
+            )
+
+
+def _per_window(cuts: list[Cut], entries: list[Entry]) -> dict[str, Any]:
+    spans, counts = [cut.span for cut in cuts], [len(cut.starts) for cut in cuts]
+    if not cuts:
+        raise InputError(f"{entries[0].path}: has no unlabelled stretch as long as a window; lower --window")
+
+    def group(span: Span) -> str:
+        run = f"{span.entry.name}:{span.stretch.run}" if span.stretch.run else span.entry.name
+        return span.entry.group or span.stretch.group or run
+
+    rpm, labels = np.concatenate([cut.rpm for cut in cuts]), np.array([str(span.label) for span in spans])
+    return {
+        "y": None if spans[0].label is None else settled_labels(labels).repeat(counts),
+        "group": np.repeat([group(span) for span in spans], counts),
+        "recording": np.repeat([span.entry.name for span in spans], counts),
+        "start": np.concatenate([cut.starts + int(cut.span.stretch.first * cut.span.ratio) for cut in cuts]),
+        "rpm": None if np.isnan(rpm).all() else rpm,
+        "meta": {
+            name: typed(np.array([s.entry.meta[name] for s in spans])).repeat(counts)
+            for name in entries[0].meta
+        },
+    }

@@ -1,22 +1,25 @@
 """A manifest: a CSV with a row per recording."""
 
 import csv
-import logging
 import math
+import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from augment.files import reading
+from augment.readers.lines import DELIMITERS, HEAD_LINES, open_text
+from augment.readers.options import Options
 from quality.errors import InputError
 
 REQUIRED = ("path", "label")
 NUMBERS = ("rate", "rpm", "start", "end")
 TEXTS = ("bearing", "channel", "group")
-DELIMITERS = ",;\t|"
-
-log = logging.getLogger("augment")
 
 
 @dataclass(frozen=True)
@@ -34,35 +37,51 @@ class Entry:
     channel: str | None = None
     group: str | None = None
     meta: dict[str, str] = field(default_factory=dict)
+    contents: Any = (
+        None  # an array, a DataFrame or a file's contents, where nothing is to be read from `path`
+    )
+
+    @property
+    def is_event(self) -> bool:
+        return self.start is not None or self.end is not None
 
 
-def read_manifest(path: Path) -> list[Entry]:
-    with reading(path, "a UTF-8 CSV manifest"):
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = list(file)
-        above, delimiter = _find_header(lines)
-        reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
+def read_manifest(path: Path, options: Options) -> list[Entry] | None:
+    """The rows of a manifest, or None if the file is some other table."""
+    with reading(path, "a table"), open_text(path, options) as file:
+        head = list(islice(file, HEAD_LINES))
+        if not (found := _find_header(head)):
+            return None
+        above, delimiter = found
+        reader = csv.reader([*head[above:], *file], delimiter=delimiter, skipinitialspace=True, strict=True)
         header = _column_names(next(reader))
         entries = []
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells) and _column_names(cells, check=False) != header:
+            comment = any(cells) and cells[0].startswith("#") and not any(cells[1:])
+            if any(cells) and not comment and _column_names(cells, check=False) != header:
                 try:
                     entries.append(_entry(header, cells, path.parent))
                 except InputError as error:
                     raise InputError(f"line {above + reader.line_num}: {error}") from None
         if not entries:
             raise InputError("lists no recordings; add a row for each")
-    return _with_one_spelling_per_label(entries)
+    return entries
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The header is the first line that some delimiter splits into the required columns."""
-    for number, line in enumerate(lines):
-        for delimiter in DELIMITERS:
-            if set(REQUIRED) <= {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)}:
-                return number, delimiter
-    raise InputError("has no header with the columns path and label; a manifest lists one recording a row")
+def _find_header(lines: list[str]) -> tuple[int, str] | None:
+    """The header is the first line that some delimiter splits into the required columns, or else a path."""
+
+    def lines_with(columns: Iterable[str]) -> Iterable[tuple[int, str]]:
+        for number, line in enumerate(lines):
+            for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
+                if set(columns) <= {
+                    cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)
+                }:
+                    yield number, delimiter
+
+    # Further down, a lone `path` is more likely a line of an instrument's preamble.
+    return next(iter([*lines_with(REQUIRED), *(at for at in lines_with(["path"]) if at[0] == 0)]), None)
 
 
 def _column_names(cells: list[str], *, check: bool = True) -> list[str]:
@@ -80,9 +99,9 @@ def _entry(header: list[str], cells: list[str], folder: Path) -> Entry:
         )
     row = {name: cell for name, cell in zip(header, cells + [""] * len(header), strict=False) if name}
     for name in REQUIRED:
-        if not row[name]:
+        if row.get(name) == "":
             raise InputError(f"the {name} is empty; fill it in, or remove the row")
-    name, label = row.pop("path").replace("\\", "/"), row.pop("label")
+    name, label = posixpath.normpath(row.pop("path").replace("\\", "/")), row.pop("label", None)
     rate, rpm, start, end = (_number(column, row.pop(column, "")) for column in NUMBERS)
     bearing, channel, group = (row.pop(column, "") or None for column in TEXTS)
     if rate == 0:
@@ -93,6 +112,9 @@ def _entry(header: list[str], cells: list[str], folder: Path) -> Entry:
 def _number(column: str, cell: str) -> float | None:
     if not cell:
         return None
+    if column in ("start", "end") and re.match(r"\d{4}-\d\d-\d\d", cell):
+        moment = datetime.fromisoformat(cell)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     # Nobody logs a rate or speed to exactly three decimals as often as they group its thousands.
     ambiguous = r"[1-9]\d{0,2}[.,]\d{3}" if column in ("rate", "rpm") else r"[1-9]\d{0,2},\d{3}"
     if re.fullmatch(ambiguous, cell):
@@ -107,12 +129,3 @@ def _number(column: str, cell: str) -> float | None:
             f"{column} '{cell}' is not a plain number of 0 or more; leave out units and separators"
         )
     return number
-
-
-def _with_one_spelling_per_label(entries: list[Entry]) -> list[Entry]:
-    """`Inner` and `inner` are one class, under the commoner spelling."""
-    spellings: dict[str, str] = {}
-    for label, _ in Counter(str(entry.label) for entry in entries).most_common():
-        if (chosen := spellings.setdefault(label.casefold(), label)) != label:
-            log.warning(f"Read the label '{label}' as '{chosen}': they differ only in letter case.")
-    return [replace(entry, label=spellings[str(entry.label).casefold()]) for entry in entries]

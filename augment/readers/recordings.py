@@ -1,17 +1,19 @@
-"""Read one recording, whatever its format."""
+"""One recording, whatever its format: the chosen channels, side by side on a steady clock."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from augment.files import reading
-from augment.readers.channels import find_channel
+from augment.readers import names
+from augment.readers.aligning import Stretch, align
+from augment.readers.channels import channel_list, find_channel
+from augment.readers.formats import read_contents
+from augment.readers.logs import Log, Signal
+from augment.readers.manifest import Entry
+from augment.readers.options import Options
+from augment.windows import Windows
 from quality.errors import InputError
-
-RATE_NAMES = ("fs", "sr", "rate", "samplerate", "samplingrate", "samplingfrequency")
-CLOCK_NAMES = ("t", "time", "timestamp", "timestamps")
 
 
 @dataclass(frozen=True)
@@ -19,78 +21,90 @@ class Recording:
     """Channels of equal length, and what the file says about them."""
 
     channels: list[np.ndarray]
-    names: list[str] | None = None
-    rate: float | None = None
-    rpm: float | None = None
+    names: list[str] | None
+    units: list[str]
+    rate: float | None
+    rpm: float | None
+    speed: np.ndarray | None  # the rpm at each sample
+    stretches: list[Stretch]
+    origin: float
+    window: int | None
+    notes: list[str]
 
-    def __len__(self) -> int:
-        return len(self.channels[0])
 
-    def read(self, start: int, stop: int) -> np.ndarray:
-        """The (channels, samples) between two sample numbers."""
-        return np.stack([channel[start:stop] for channel in self.channels])
+def wanted_channels(entry: Entry, options: Options) -> list[str] | None:
+    return options.channels or (channel_list(entry.channel) if entry.channel else None)
 
 
-def read_recording(path: Path, wanted: list[str] | None) -> Recording:
+def read_recording(entry: Entry, options: Options) -> Recording:
     """Open a recording with the wanted channels, or with all if that leaves no doubt."""
-    with reading(path, f"a {path.suffix} recording"):
-        if path.suffix.lower() not in READERS:
-            path.stat()
-            raise InputError(f"is not a kind of recording that can be read; use {' or '.join(READERS)} files")
-        recording = READERS[path.suffix.lower()](path, wanted)
-        if len({len(channel) for channel in recording.channels}) > 1:
-            raise InputError("the chosen channels differ in length; choose ones that were recorded together")
-        return recording
-
-
-def _read_npy(path: Path, wanted: list[str] | None) -> Recording:
-    columns = _columns(np.lib.format.open_memmap(path, "r"))
-    positions = [str(position) for position in range(len(columns))]
-    return Recording([columns[find_channel(positions, name)] for name in wanted or positions])
-
-
-def _read_mat(path: Path, wanted: list[str] | None) -> Recording:
-    from scipy.io import loadmat, matlab
-
-    with path.open("rb") as file:
-        if matlab.matfile_version(file)[0] == 2:
-            raise InputError("is a MATLAB v7.3 file; in MATLAB, save it again with the option -v7")
-        contents = loadmat(file)
-    arrays = {k: v for k, v in contents.items() if isinstance(v, np.ndarray) and v.dtype.kind in "fiu"}
-    scalars = {name.lower().replace("_", ""): float(v.item()) for name, v in arrays.items() if v.size == 1}
-    signals = {name: v for name, v in arrays.items() if v.size > 1 and name.lower() not in CLOCK_NAMES}
-    if not signals:
-        raise InputError("holds no numeric array at its top level; save the signal as a variable of its own")
-    if wanted is None and len(signals) > 1:
-        raise InputError(f"holds {', '.join(signals)}; choose with --channels, or a channel column")
-    if len(signals) == 1 and len(columns := _columns(*signals.values())) > 1:
-        signals = {str(position): column for position, column in enumerate(columns)}
-    names = list(signals)
-    chosen = [names[find_channel(names, name)] for name in wanted or names]
-    channels = [column for name in chosen for column in _columns(signals[name])]
-    named = wanted and len(wanted) == len(channels) and not any(name.isdecimal() for name in wanted)
-    speeds = [value for name, value in scalars.items() if name.endswith("rpm") and value >= 0]
-    rates = [value for name, value in scalars.items() if name in RATE_NAMES and value > 0]
-    return Recording(
-        channels,
-        wanted if named else None,
-        rates[0] if len(rates) == 1 else None,
-        speeds[0] if len(speeds) == 1 else None,
-    )
-
-
-def _columns(array: np.ndarray) -> list[np.ndarray]:
-    if array.dtype.kind not in "fiub":
-        raise InputError(f"holds {array.dtype} values; a recording is real numbers")
-    if array.ndim not in (1, 2) or array.size == 0:
-        raise InputError(
-            f"has shape {array.shape}; a recording is (time,) or (time, channels), and not empty"
+    log = read_contents(entry.path, options, entry.contents)
+    with reading(entry.path, "a recording"):
+        log = _with_one_source_of_labels(
+            Log.of_windows(log) if isinstance(log, Windows) else log, entry, options
         )
-    if array.ndim == 1 or len(array) == 1:
-        return [array.reshape(-1)]
-    if array.shape[1] > max(len(array), 256):
-        raise InputError(f"has shape {array.shape}; time must be the first axis, so save its transpose")
-    return list(array.T)
+        notes, wanted = list(log.notes), wanted_channels(entry, options)
+        speeds = [s for s in log.signals if names.is_speed(s.name, s.unit) and not s.problem]
+        speeds = speeds[:1] if len(log.signals) > 1 else []
+        chosen, labels = _choose(log, [s for s in log.signals if not any(s is own for own in speeds)], wanted)
+        if problem := next((signal.problem for signal in chosen if signal.problem), None):
+            raise InputError(problem)
+        if log.unrelated:
+            speeds = [own for own in speeds if len(own.values) == len(chosen[0].values)]
+        if speeds and not wanted:
+            notes.append(f"{speeds[0].name} gives the speed, and is a channel only if --channels names it")
+        values, rate, stretches = align(log, chosen + speeds, notes)
+        speed, units = values.pop() if speeds else None, [signal.unit for signal in chosen]
+        return Recording(
+            values, labels, units, rate, log.rpm, speed, stretches, log.origin, log.window, notes
+        )
 
 
-READERS: dict[str, Callable[[Path, list[str] | None], Recording]] = {".npy": _read_npy, ".mat": _read_mat}
+def _with_one_source_of_labels(log: Log, entry: Entry, options: Options) -> Log:
+    if log.labels is None or entry.label is None:
+        return log
+    if options.label_column is not None and not entry.is_event:
+        return log
+    if not entry.is_event and (log.labels != log.labels[0]).any():
+        raise InputError(
+            f"is listed as '{entry.label}', but {log.label_column} gives it several labels; pass --label-column "
+            f"{log.label_column} to use those, or label events with start and end in a manifest"
+        )
+    return replace(log, labels=None)
+
+
+def _choose(log: Log, usual: list[Signal], wanted: list[str] | None) -> tuple[list[Signal], list[str] | None]:
+    """The signals and their names. Those of loose variables differ from file to file, so they are not kept."""
+    if wanted is None:
+        variables = list(dict.fromkeys(_variable(signal) for signal in usual))
+        if log.unrelated and len(variables) > 1:
+            raise InputError(
+                f"holds {names.listed(variables, 60)}; choose with --channels, or a channel column"
+            )
+        named = not log.unrelated and all(signal.name for signal in usual)
+        return usual, [str(signal.name) for signal in usual] if named else None
+    signals = usual + [signal for signal in log.signals if not any(signal is own for own in usual)]
+    known = [signal.name or str(place) for place, signal in enumerate(signals)]
+    places = []
+    for name in wanted:
+        whole = [i for i, s in enumerate(signals) if log.unrelated and _is_part_of(s, name)]
+        places += whole or [find_channel(known, name if name in known else names.split_unit(name)[0])]
+    if len(set(places)) < len(places):
+        raise InputError(f"{', '.join(wanted)} name one channel twice; choose from {names.listed(known, 60)}")
+    chosen = [signals[place] for place in places]
+    if log.unrelated:
+        return chosen, wanted if len(wanted) == len(chosen) and not any(map(str.isdecimal, wanted)) else None
+    return chosen, [known[place] for place in places] if all(signal.name for signal in chosen) else None
+
+
+def _variable(signal: Signal) -> str:
+    return (signal.name or "").rsplit(":", 1)[0]
+
+
+def _is_part_of(signal: Signal, wanted: str) -> bool:
+    """Naming a matrix chooses all its columns."""
+    variable = _variable(signal)
+    return variable != signal.name and wanted.casefold() in (
+        variable.casefold(),
+        variable.casefold().rpartition(".")[2],
+    )

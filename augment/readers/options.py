@@ -1,0 +1,34 @@
+"""What the user says about how files are to be read."""
+
+from dataclasses import dataclass
+
+from augment.validation import MIN_LENGTH
+from augment.windows import Windows
+from quality.errors import InputError
+
+ROWS = ("samples", "windows", "channels")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """See `augment.load`."""
+
+    window: int | None = None
+    hop: int | None = None
+    rate: float | None = None
+    rpm: float | None = None
+    channels: list[str] | None = None
+    label_column: str | None = None
+    time_column: str | None = None
+    run_column: str | None = None
+    rows: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    kind_of_set: type[Windows] = Windows
+    unlabelled: bool = False  # cut the stretches that have no label, in place of those that do
+
+    def __post_init__(self) -> None:
+        if (self.window is not None and self.window < MIN_LENGTH) or (self.hop is not None and self.hop < 1):
+            raise InputError(f"--window must be {MIN_LENGTH} samples or more, and --hop 1 or more")
+        if self.rows not in (None, *ROWS):
+            raise InputError(f"--rows is one of {', '.join(ROWS)}, not '{self.rows}'")
