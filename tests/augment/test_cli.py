@@ -24,7 +24,7 @@ def heavy_imports_of(line):
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-    return {"numpy", "torch", "tslearn"} & set(loaded)
+    return {"numpy", "pandas", "torch", "tslearn"} & set(loaded)
 
 
 @pytest.mark.usefixtures("recordings")
@@ -43,8 +43,8 @@ def test_the_main_job_ends_with_a_table(run):
     ("spoil", "cause"),
     [
         (
-            lambda: np.save("inner", np.r_[np.ones(2000), np.nan, np.ones(99)]),
-            "NaN or an infinite value at sample 2000",
+            lambda: np.save("inner", np.r_[np.ones(1000), np.nan, np.ones(99)]),
+            "NaN or an infinite value at sample 1000",
         ),
         (lambda: np.save("inner", np.zeros(0)), "empty"),
         (lambda: np.save("inner", np.ones(100)), "fewer than one window"),
@@ -78,6 +78,29 @@ def test_a_short_class_goes_to_the_partial_file(run):
 def test_no_command_overwrites_its_input(run, line):
     plant().save("plant.npz")
     assert "choose another name" in run(line).stderr
+
+
+@pytest.mark.usefixtures("recordings")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "generate manifest.csv --out manifest.csv",
+        "generate manifest.csv --out out.npz --save-generator inner.npy",
+        "quality-report . manifest.csv --json normal.npy",
+        "generate classes --out classes/leak/a.csv",
+    ],
+)
+def test_no_command_overwrites_a_listed_recording(run, line):
+    Path("classes/leak").mkdir(parents=True)
+    Path("classes/leak/a.csv").write_text("1\n2\n")
+    assert "choose another name" in run(line).stderr
+
+
+def test_the_suffix_chooses_the_format_before_any_work(run):
+    assert "end its name with .npz, .csv" in run("generate missing.npz --out out.xls").stderr
+    plant().save("plant.npz")
+    assert run("generate plant.npz --per-class 12 --out out.csv").exit_code == 0
+    assert augment.load("out.csv").synthetic.sum() == 6
 
 
 def test_the_demo_says_that_it_is_simulated_and_draws(run):
