@@ -74,12 +74,12 @@ def load(
 
 def load_candidates(path: PathLike, **options: Any) -> Windows:
     """`load`, for a set that may hold NaN, and need not have the healthy class."""
-    return _load(path, **dict(options, healthy_label=None, kind_of_set=Candidates))
+    return _load(path, kind_of_set=Candidates, **options | {"healthy_label": None})
 
 
 def load_unlabelled(path: PathLike | Any, **options: Any) -> Windows:
     """The windows that `load` leaves out because no event or label covers them."""
-    return _load(path, **dict(options, healthy_label=None, unlabelled=True))
+    return _load(path, unlabelled=True, **options | {"healthy_label": None})
 
 
 def _load(

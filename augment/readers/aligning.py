@@ -50,6 +50,8 @@ def align(
     others = [signal for signal in signals if not np.array_equal(signal.times, times)]  # type: ignore[arg-type]
     if others:
         notes.append(f"aligned {len(others)} channels on other clocks to the fastest, {clock.rate:g} Hz")
+    else:
+        notes.append(f"its times give a rate of {clock.rate:g} Hz")
     if clock.dropped or clock.jittered:
         counts = {"dropped samples": clock.dropped, "samples with clock jitter": clock.jittered}
         notes.append("interpolated " + " and ".join(f"{n:,} {what}" for what, n in counts.items() if n))

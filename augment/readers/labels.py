@@ -1,6 +1,7 @@
 """Labels and other cells, from text to the user's own values."""
 
 import logging
+import unicodedata
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def settled_labels(labels: np.ndarray) -> np.ndarray:
 
 
 def label_key(label: str) -> str:
-    return " ".join(label.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def typed(cells: np.ndarray) -> np.ndarray:

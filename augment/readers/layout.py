@@ -41,8 +41,8 @@ def find_layout(lines: list[str]) -> Layout:
     kinds = [_usual_kind([row[column] for row in body if column < len(row)]) for column in range(width)]
     if "number" not in kinds:
         raise InputError(
-            "has no column of plain numbers; leave out units and separators of thousands, or, if it lists "
-            "recordings, name its columns path and label"
+            "has no rows of plain numbers; leave units out of the cells, or, if it lists recordings, name its "
+            "columns path and label"
         )
     above, start = _header_rows(rows, kinds)
     header = rows[above] if above < start else None
@@ -72,12 +72,14 @@ def _body(rows: list) -> list:
 
 def _delimiter(lines: list[str]) -> str:
     body = _body(lines)
-    for delimiter in DELIMITERS:
-        if sum(len(split(line, delimiter)) > 1 for line in body) > len(body) / 2:
-            break
-    else:
-        spaced = sum(sum(_kind(cell) == "number" for cell in line.split()) for line in body)
-        return SPACES if spaced > sum(_kind(line.strip()) == "number" for line in body) else "\t"
+
+    def numbers(delimiter: str) -> int:
+        return sum(bool(NUMBER.fullmatch(cell)) for line in body for cell in split(line, delimiter))
+
+    usable = [d for d in DELIMITERS if sum(len(split(line, d)) > 1 for line in body) > len(body) / 2]
+    if not usable:
+        return max("\t", SPACES, key=numbers)
+    delimiter = max(usable, key=numbers)
     if delimiter != "," or not all(NUMBER.fullmatch(cell) for line in body for cell in line.split()):
         return delimiter
     # The commas could all be decimal ones.
@@ -93,9 +95,10 @@ def _delimiter(lines: list[str]) -> str:
 def _kind(cell: str) -> str:
     if cell.lower() in MISSING:
         return "missing"
-    return (
-        "number" if NUMBER.fullmatch(cell) else "date" if re.match(r"\d+[-/.:]\d+[-/.:]\d", cell) else "text"
-    )
+    if re.match(r"\d+[-/.:]\d+[-/.:]\d", cell):
+        return "date"
+    # `(1.5)` and `1,234.5` are no headings, and are refused later, with their line.
+    return "number" if NUMBER.fullmatch(cell) or re.fullmatch(r"[-+($€]*\d[-\d.,'\s)%]*", cell) else "text"
 
 
 def _usual_kind(cells: Row) -> str:
@@ -119,6 +122,11 @@ def _header_rows(rows: list[Row], kinds: list[str]) -> tuple[int, int]:
         return own["text"] > own["number"] and own["text"] + own["number"] > len(valued) / 2
 
     steady = next((n for n in range(len(rows)) if all(map(is_data, rows[n : n + STEADY_ROWS]))), len(rows))
+    # One full row of numbers is enough too, or a line of text just below it would hide it.
+    full = (
+        n for n, row in enumerate(rows[:steady]) if is_data(row) and found(row)["number"] == len(valued) > 1
+    )
+    steady = next(full, steady)
     if steady < len(rows) and _is_numbered_header(rows[steady], rows[steady + 1 : steady + 9], valued):
         return steady, steady + 1
     headers = [n for n in range(steady) if is_header(rows[n]) or _has_role(rows[n], len(kinds))]

@@ -14,6 +14,7 @@ from typing import Any
 
 from augment.files import reading
 from augment.readers.lines import DELIMITERS, HEAD_LINES, open_text
+from augment.readers.names import LABELS, key
 from augment.readers.options import Options
 from quality.errors import InputError
 
@@ -66,6 +67,9 @@ def read_manifest(path: Path, options: Options) -> list[Entry] | None:
                     raise InputError(f"line {above + reader.line_num}: {error}") from None
         if not entries:
             raise InputError("lists no recordings; add a row for each")
+    # With no label column the recordings are unlabelled, which a column of another name must not hide.
+    if "label" not in header and (like := [name for name in header if key(name) in LABELS]):
+        raise InputError(f"{path}: has a column {like[0]}, but none called label; rename it")
     return entries
 
 

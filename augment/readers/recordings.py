@@ -9,6 +9,7 @@ from augment.readers import names
 from augment.readers.aligning import Stretch, align
 from augment.readers.channels import channel_list, find_channel
 from augment.readers.formats import read_contents
+from augment.readers.labels import settled_labels
 from augment.readers.logs import Log, Signal
 from augment.readers.manifest import Entry
 from augment.readers.options import Options
@@ -61,11 +62,12 @@ def read_recording(entry: Entry, options: Options) -> Recording:
 
 
 def _with_one_source_of_labels(log: Log, entry: Entry, options: Options) -> Log:
-    if log.labels is None or entry.label is None:
+    if log.labels is None:
         return log
-    if options.label_column is not None and not entry.is_event:
-        return log
-    if not entry.is_event and (log.labels != log.labels[0]).any():
+    labels = settled_labels(log.labels).astype(str)
+    if entry.label is None or (options.label_column is not None and not entry.is_event):
+        return replace(log, labels=labels)
+    if not entry.is_event and (labels != labels[0]).any():
         raise InputError(
             f"is listed as '{entry.label}', but {log.label_column} gives it several labels; pass --label-column "
             f"{log.label_column} to use those, or label events with start and end in a manifest"

@@ -32,7 +32,8 @@ LEVELS_APART = 30  # Columns whose sizes differ by this factor are different qua
 
 def label_text(column: pd.Series) -> np.ndarray:
     """`1.0` is the label `1`, and an empty cell is no label."""
-    return text_in(column).str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True).replace("nan", "").to_numpy(str)
+    text = text_in(column).str.replace(r"\s+", " ", regex=True)
+    return text.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True).replace("nan", "").to_numpy(str)
 
 
 def read_window_rows(frame: pd.DataFrame, label: str | None, path: Path, options: Options) -> Windows | None:

@@ -23,6 +23,8 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
         raise InputError("is empty; export it again")
     frame = _with_plain_headings(frame)
     label = _label_column(frame, options)
+    if label and not text_in(frame[label].dropna()).any():  # Data that is yet to be labelled.
+        frame, label = frame.drop(columns=label), None
     if (windows := read_window_rows(frame, label, path, options)) is not None:
         return windows
     headless, decimal = frame.attrs["headless"], frame.attrs.get("decimal", ".")
@@ -48,6 +50,8 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
         signals = _unnamed(signals, options)
     if times and not times.unit_known and (rate or options.rate):
         times = _at_rate(times, rate or options.rate)
+    elif times and not times.unit_known:
+        notes.append("its times have no unit, and are taken as seconds; --rate overrides that")
     log = Log(
         signals,
         times=times and times.seconds,

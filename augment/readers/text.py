@@ -16,6 +16,9 @@ from augment.storage import require_memory
 from quality.errors import InputError
 
 MEMORY_PER_BYTE = 12
+# Older releases get the last digit wrong unless asked, and newer ones warn if they are.
+EXACT = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
+SUMMARIES = ("total", "totals", "sum", "mean", "average")
 
 
 def read_text_table(path: Path, options: Options) -> pd.DataFrame:
@@ -44,8 +47,8 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
         na_values=[""],
         skip_blank_lines=False,
         skipinitialspace=True,
-        float_precision="round_trip",
         low_memory=False,
+        **EXACT,
     )
     frame.index += layout.first + 1
     frame, notes = _without_other_lines(frame, header)
@@ -108,6 +111,12 @@ def _without_other_lines(frame: pd.DataFrame, header: list[str]) -> tuple[pd.Dat
     notes = (
         [f"passed over {len(within)} blank lines, the first at line {within.index[0]}"] if len(within) else []
     )
+    if (
+        0 in text
+        and text_in(kept[0][-1:]).iloc[0].lower().rstrip(":") in SUMMARIES
+        and kept[0].eq(kept[0].iloc[-1]).sum() == 1
+    ):
+        return kept[:-1], [*notes, f"passed over line {kept.index[-1]}, which sums up the others"]
     return kept, notes
 
 

@@ -12,10 +12,13 @@ from augment.readers.text import numbers_in, text_in
 from quality.errors import InputError
 
 DAY = 86_400
-DATE = r"\d+[-/.]\w+[-/.]\d+"
+DATE = r"(?:\d+[-/.]\w+[-/.]\d+|\d+ [A-Za-z]{3,} \d{4}|[A-Za-z]{3,} \d+,? \d{4})"
 TIME_OF_DAY = r"\d+:\d\d(:\d\d([.,]\d+)?)?"
 # A count from 1970 shows its unit by its size.
 EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
+# Spreadsheets count days, and a count that steps by one of these numbers of seconds is theirs.
+SERIAL_DAYS, SERIAL_1970 = (32_874, 73_051), 25_569
+USUAL_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 900, 1800, 3600)
 
 
 class Times(NamedTuple):
@@ -45,6 +48,10 @@ def read_times(columns: list[pd.Series], decimal: str) -> Times:
     numbers, _ = numbers_in(column, decimal)
     _require_all(np.isfinite(numbers), column)
     unit = names.SECONDS.get(names.clock_unit(str(column.name)) or names.split_unit(str(column.name))[1])
+    if not unit and len(numbers) > 1 and SERIAL_DAYS[0] < numbers[0] < SERIAL_DAYS[1]:
+        seconds = ((numbers - numbers[0]) * DAY).round(3)
+        if np.isclose(np.abs(np.median(np.diff(seconds))), USUAL_SECONDS, 0.01).any():
+            return Times(seconds, round((numbers[0] - SERIAL_1970) * DAY, 3))
     unit = unit or next((unit for least, unit in EPOCH_UNITS if numbers[0] > least), None)
     numbers = numbers.astype(np.int64 if numbers.dtype.kind in "iu" else float)
     return Times((numbers - numbers[0]) * (unit or 1.0), float(numbers[0]) * (unit or 1), unit is not None)

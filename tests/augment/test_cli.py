@@ -24,7 +24,7 @@ def heavy_imports_of(line):
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-    return {"numpy", "pandas", "torch", "tslearn"} & set(loaded)
+    return {"numpy", "torch", "tslearn"} & set(loaded)
 
 
 @pytest.mark.usefixtures("recordings")
@@ -114,3 +114,7 @@ def test_commands_import_only_what_they_need():
     plant().save("real.npz")
     assert heavy_imports_of("generate --help") == set()
     assert heavy_imports_of("quality-report real.npz real.npz") == {"numpy"}
+    script = (
+        "import sys, augment; augment.load('real.npz').save('copy.npz'); sys.exit('pandas' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

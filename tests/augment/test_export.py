@@ -34,7 +34,7 @@ def window_sets(draw):
         "start": column(st.integers(-1, 10**12)),
         "rpm": column(st.floats(0, 1e4) | st.just(np.nan)),
         "synthetic": column(st.booleans()),
-        "parents": column(column(st.integers(-1, n - 1), 2)) | column(column(st.just(-1), 0)),
+        "parents": column(column(st.integers(-1, n - 1), 2)) | st.just(np.empty((n, 0), int)),
         "meta": st.dictionaries(
             st.sampled_from(["oil °C", "label", "=x", "t1"]),
             column(texts) | column(st.floats(-1, 1)) | column(st.booleans()),

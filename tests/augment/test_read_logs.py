@@ -159,6 +159,8 @@ def test_a_manifest_needs_no_labels():
     np.save("a", np.arange(10))
     data = manifest("path,rpm", "a.npy,900", window=10)
     assert (data.y, data.rpm.tolist()) == (None, [900])
+    with pytest.raises(InputError, match="column class, but none called label"):
+        manifest("path,class", "a.npy,leak")
 
 
 def test_a_listed_label_does_not_silently_overrule_a_label_column():

@@ -61,7 +61,7 @@ def test_any_text_is_read_or_gets_one_line(text):
         assert np.isfinite(load(text, window=4).X).all()
     except InputError as error:
         [line] = str(error).splitlines()
-        assert line.startswith("table.csv: ")  # noqa: PT017
+        assert line.startswith("table.csv: ")
 
 
 @pytest.mark.parametrize(
@@ -81,6 +81,23 @@ def test_time_and_index_columns_give_the_rate_and_no_channel(column):
     data = load(table(**column))
     assert (data.rate, data.channel_names) == (100, ["a", "b"])
     np.testing.assert_array_equal(data.X, WINDOWS)
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        45365.5 + np.arange(32) / 86_400,
+        pd.date_range("2024-03-14", periods=32, freq="s").strftime("%d %b %Y %X"),
+    ],
+)
+def test_dates_as_spreadsheets_write_them_give_the_rate(time):
+    assert load(table(time=time)).rate == 1
+
+
+def test_remarks_totals_and_an_empty_label_column_change_nothing():
+    data = load(table(label="", remark="oil; warm, loud") + "Total,1.5,,\n")
+    np.testing.assert_array_equal(data.X, WINDOWS)
+    assert data.y is None
 
 
 def test_a_reading_is_not_taken_for_a_time_or_an_index_by_its_name():
@@ -158,7 +175,9 @@ def test_a_headerless_table_takes_its_label_by_position():
         (table(time=np.random.default_rng(0).permutation(32)), "out of order"),
         (table(label=np.repeat(["normal", "leak"], [28, 4])), "class leak"),
         (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "--rows"),
-        ("a,b\n", "no column of plain numbers"),
+        ("a,b\n", "no rows of plain numbers"),
+        ("a,b\n1.5,2.5\nERR,ERR\n" + "1.5,2.5\n" * 9, "line 3: 'ERR' in a"),
+        ("(1.5),(2.5),1.5\n" + "1.5,2.5,1.5\n" * 9, r"line 1: '\(1.5\)'"),
     ],
 )
 def test_a_doubtful_table_names_the_cause(text, cause):
