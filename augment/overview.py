@@ -46,8 +46,8 @@ def overview(sample: Windows) -> bytes:
                 axes.set_title(f"{label}: {what}", loc="left")
                 axes.set_xlabel(axes.get_xlabel() if row[0] is grid[-1, 0] else "")
         if rows < len(labels) or len(channels) < len(names):
-            shown = f"{rows} of {len(labels)} classes, and the {len(channels)} of {len(names)} channels"
-            figure.suptitle(f"{shown} that differ most between windows of different classes")
+            shown = f"{rows} of {len(labels)} classes; " * (rows < len(labels))
+            figure.suptitle(f"{shown}{len(channels)} of {len(names)} channels, where classes differ most")
     return png.getvalue()
 
 

@@ -2,6 +2,7 @@
 
 import math
 import mmap
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -17,9 +18,12 @@ BATCH_VALUES = 2**21
 
 def allocate(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """An empty array. A large one lives in a temporary file that goes when the array does."""
-    if require_room(shape, dtype) <= IN_MEMORY_BYTES:
+    if (size := require_room(shape, dtype)) <= IN_MEMORY_BYTES:
         return np.empty(shape, dtype)
     with tempfile.TemporaryFile() as file:
+        # A disk that fills up under a sparse map would kill the process.
+        if hasattr(os, "posix_fallocate"):
+            os.posix_fallocate(file.fileno(), 0, size)
         return np.memmap(file, dtype, "w+", shape=shape)
 
 

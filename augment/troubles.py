@@ -7,7 +7,7 @@ import numpy as np
 
 from augment.evidence import fingerprint, labels_of
 from augment.readers.clocks import is_discrete
-from augment.readers.names import listed
+from augment.readers.names import counted, listed
 from augment.storage import batches
 from augment.windows import Windows
 from quality import views
@@ -36,9 +36,7 @@ def find_troubles(data: Windows, y: np.ndarray, sample: Windows) -> list[str]:
         *_scaled(sample),
     ]
     if stopped.any():
-        found.append(
-            f"Stopped machine: {stopped.sum():,} windows of {_classes(y[real][stopped])} barely move."
-        )
+        found.append(f"Stopped machine: next to no movement in {_windows(y[real][stopped])}.")
     return found
 
 
@@ -53,6 +51,10 @@ def _classes(y: np.ndarray) -> str:
     return listed(np.unique(y).astype(str).tolist())
 
 
+def _windows(y: np.ndarray) -> str:
+    return f"{counted(len(y), 'window')} of {_classes(y)}"
+
+
 def _dead(flat: np.ndarray, y: np.ndarray, sample: Windows) -> Iterator[str]:
     names = np.array(sample.channel_names)
     always = flat.all(0) & flat.any(0) & (np.ptp(sample.X, axis=(0, 2)) == 0)
@@ -62,8 +64,7 @@ def _dead(flat: np.ndarray, y: np.ndarray, sample: Windows) -> Iterator[str]:
         # A slow, coarse sensor often rests for a window, so only a whole class of that is odd.
         rows = flat[:, channel] if sample.kind == "vibration" else ~np.isin(y, y[~flat[:, channel]])
         if rows.any() and not is_discrete(sample.X[:, channel].ravel()):
-            which = f"{rows.sum():,} windows of {_classes(y[rows])}"
-            yield f"Dead channel: {names[channel]} is flat in {which}; check the sensor."
+            yield f"Dead channel: {names[channel]} is flat in {_windows(y[rows])}; check the sensor."
 
 
 def _clipped(sample: Windows) -> Iterator[str]:
@@ -87,10 +88,10 @@ def _repeated(marks: np.ndarray, y: np.ndarray) -> Iterator[str]:
     _, first, same = np.unique(marks, return_index=True, return_inverse=True)
     repeats = first[same] != np.arange(len(marks))
     if repeats.any():
-        yield f"Duplicates: {repeats.sum():,} windows of {_classes(y[repeats])} repeat others; is a file given twice?"
+        yield f"Duplicates: others are repeated by {_windows(y[repeats])}; is a file given twice?"
     if (crossed := y != y[first[same]]).any():
         both = np.concatenate([y[crossed], y[first[same]][crossed]])
-        yield f"Duplicates across classes: {_classes(both)} share {crossed.sum():,} windows; check the labels."
+        yield f"Duplicates across classes: {_classes(both)} share {counted(crossed.sum(), 'window')}; check the labels."
 
 
 def _copied_channels(sample: Windows) -> Iterator[str]:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from augment.readers.clocks import LONGEST_GAP, Clock, is_discrete, read_clock, rising, values_at
 from augment.readers.logs import Log, Signal
+from augment.readers.names import counted
 from quality.errors import InputError
 
 SPARSE = 0.4  # A column that is empty in more rows than this share has a clock of its own.
@@ -47,16 +47,16 @@ def align(
         for row, grid, end in zip(cuts, grids, ends, strict=False)
     ]
     grid = np.concatenate(grids)
-    others = [signal for signal in signals if not np.array_equal(signal.times, times)]  # type: ignore[arg-type]
+    others = [signal for signal in signals if not np.array_equal(np.asarray(signal.times), times)]
     if others:
-        notes.append(f"aligned {len(others)} channels on other clocks to the fastest, {clock.rate:g} Hz")
+        notes.append(f"aligned {counted(len(others), 'channel')} to the fastest clock, {clock.rate:g} Hz")
     else:
         notes.append(f"its times give a rate of {clock.rate:g} Hz")
     if clock.dropped or clock.jittered:
-        counts = {"dropped samples": clock.dropped, "samples with clock jitter": clock.jittered}
-        notes.append("interpolated " + " and ".join(f"{n:,} {what}" for what, n in counts.items() if n))
+        counts = {"dropped sample": clock.dropped, "jittered sample": clock.jittered}
+        notes.append("interpolated " + " and ".join(counted(n, what) for what, n in counts.items() if n))
     if len(clock.pauses):
-        notes.append(f"has {len(clock.pauses):,} pauses or restarts of its clock, which no window crosses")
+        notes.append(f"has {counted(len(clock.pauses), 'pause')} in its times, which no window crosses")
     moments, untouched = np.interp(grid, clock.places, times), np.array_equal(grid, clock.places)
 
     def on_grid(signal: Signal) -> np.ndarray:
@@ -83,20 +83,24 @@ def _with_times(log: Log, signals: list[Signal]) -> tuple[list[Signal], np.ndarr
     if clockless or (len(lengths) > 1 and (log.times is not None or (untimed and log.unrelated))):
         raise InputError("the chosen channels differ in length; choose ones that were recorded together")
     shared = None if log.times is None else rising(log.times)
-    timed = [replace(signal, **_own_times(signal, shared)) for signal in signals]
+    timed = [_own_times(signal, shared) for signal in signals]
     clocks = [signal.times for signal in timed if signal.times is not None]
     return timed, max(clocks, key=len)
 
 
-def _own_times(signal: Signal, shared: np.ndarray | None) -> dict[str, Any]:
+def _own_times(signal: Signal, shared: np.ndarray | None) -> Signal:
     if shared is None:
-        evenly = signal.times is None and signal.rate
-        return {"times": np.arange(len(signal.values)) / signal.rate if evenly else rising(signal.times)}  # type: ignore[arg-type,operator]
+        own = (
+            np.arange(len(signal.values)) / (signal.rate or 1)
+            if signal.times is None
+            else rising(signal.times)
+        )
+        return replace(signal, times=own)
     present = np.isfinite(signal.values)
     # A sensor that failed for a long while is not a slow one.
-    if present.mean() < 1 - SPARSE and (present[1:] & present[:-1]).sum() <= present.sum() / 2:
-        return {"times": shared[present], "values": signal.values[present]}
-    return {"times": shared}
+    if 0 < present.mean() < 1 - SPARSE and (present[1:] & present[:-1]).sum() <= present.sum() / 2:
+        return replace(signal, times=shared[present], values=signal.values[present])
+    return replace(signal, times=shared)
 
 
 def _changes(log: Log, count: int) -> np.ndarray:

@@ -95,7 +95,8 @@ def _rate_under_rounding(times: np.ndarray, pauses: np.ndarray, tick: float) -> 
 
 def is_discrete(values: np.ndarray) -> bool:
     """A state or a flag, for which a value between two others means nothing."""
-    levels = np.unique(values[:: len(values) // 100_000 + 1])
+    # A few blocks stand for a long signal, which may be on disk.
+    levels = np.unique(np.concatenate([block[:4096] for block in np.array_split(values, 32)]))
     levels = levels[np.isfinite(levels)].astype(float)
     return len(levels) <= min(MOST_LEVELS, max(len(values) // 2, 2)) and bool(
         (levels == levels.round()).all()

@@ -2,7 +2,9 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Sequence, Sized
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from augment.readers.labels import label_key, settled_labels, typed
 from augment.readers.manifest import Entry
 from augment.readers.matching import Source, common_bearing, common_rate, match_channels
 from augment.readers.missing import note_missing
-from augment.readers.names import listed
+from augment.readers.names import counted, listed
 from augment.readers.options import Options
 from augment.readers.recordings import Recording, read_recording
 from augment.readers.resampling import resampled
@@ -108,7 +110,7 @@ def _wanted_spans(source: Source, rate: float | None, options: Options) -> list[
     return [span for span in spans if span.label != ""]
 
 
-def _require_room(spans: list[list[Span]], starts: list[list[np.ndarray]], window: int) -> None:
+def _require_room(spans: list[list[Span]], starts: list[list[range]], window: int) -> None:
     pairs = [list(zip(*own, strict=True)) for own in zip(spans, starts, strict=True)]
     for own in filter(None, pairs):
         path, short = (
@@ -123,9 +125,7 @@ def _require_room(spans: list[list[Span]], starts: list[list[np.ndarray]], windo
         if short:
             counts = Counter("unlabelled" if span.label is None else span.label for span in short)
             which = listed([f"{count} of {label}" for label, count in counts.items()])
-            log.warning(
-                f"{path}: left out {len(short):,} stretches that are shorter than a window ({which})."
-            )
+            log.warning(f"{path}: left out {counted(len(short), 'stretch')} shorter than a window ({which}).")
     everything = [pair for own in pairs for pair in own]
     if len({span.label is None for span, _ in everything}) > 1:
         path = next(span.entry.path for span, _ in everything if span.label is None)
@@ -135,7 +135,7 @@ def _require_room(spans: list[list[Span]], starts: list[list[np.ndarray]], windo
     )
 
 
-def _require_every_class(pairs: list[tuple[Span, np.ndarray]], cause: str) -> None:
+def _require_every_class(pairs: Sequence[tuple[Span, Sized]], cause: str) -> None:
     kept = {label_key(span.label or "") for span, starts in pairs if len(starts)}
     for span, _ in pairs:
         if label_key(span.label or "") not in kept:
@@ -145,7 +145,7 @@ def _require_every_class(pairs: list[tuple[Span, np.ndarray]], cause: str) -> No
 
 
 def _fill(
-    X: np.ndarray, source: Source, spans: list[Span], starts: list[np.ndarray], options: Options
+    X: np.ndarray, source: Source, spans: list[Span], starts: list[range], options: Options
 ) -> list[Cut]:
     """Write the windows that have no missing value to the start of X."""
     recording = source.recording if source.recording.channels else read_recording(source.entries[0], options)
@@ -153,26 +153,21 @@ def _fill(
     held = [bool(spans) and spans[0].ratio != 1 and is_discrete(channel) for channel in channels]
     cuts, filled = [], 0
     for span, own in zip(spans, starts, strict=True):
+        stretch = [channel[span.stretch.first : span.stretch.stop] for channel in channels]
+        # What lies between windows is read too, as is what resampling drops.
+        size = max(
+            int(storage.BATCH_VALUES * min(span.ratio, 1)) // (len(channels) * max(window, own.step)), 1
+        )
         kept = np.zeros(len(own), bool)
-        for batch in storage.batches(X, len(own)):
-            first, stop, part = (
-                own[batch.start],
-                own[batch.stop - 1] + window,
-                slice(span.stretch.first, span.stretch.stop),
-            )
-            samples = np.stack(
-                [
-                    resampled(c[part], span.ratio, first, stop, held=h)
-                    for c, h in zip(channels, held, strict=True)
-                ]
-            )
-            windows = np.lib.stride_tricks.sliding_window_view(samples, window, 1)[
-                :, own[batch] - first
-            ].swapaxes(0, 1)
-            kept[batch] = np.isfinite(windows).all((1, 2))
-            X[filled : (filled := filled + kept[batch].sum())] = windows[kept[batch]]
+        for row in range(0, len(own), size):
+            windows = _windows_at(own[row : row + size], window, stretch, span.ratio, held)
+            kept[row : row + size] = whole = np.isfinite(windows).all((1, 2))
+            X[filled : filled + whole.sum()] = windows[whole]
+            filled += int(whole.sum())
+            storage.release(X)
             storage.release(channels[0])
-        cuts.append(Cut(span, own[kept], _speeds(span, own[kept], window, recording)))
+        places = own.start + own.step * np.flatnonzero(kept)
+        cuts.append(Cut(span, places, _speeds(span, places, window, recording)))
     path, planned = source.entries[0].path, sum(map(len, starts))
     if planned and not filled:
         channel = next(place for place, values in enumerate(channels) if not np.isfinite(values).all())
@@ -183,6 +178,14 @@ def _fill(
     note_missing(path, planned - filled, planned)
     _name_dropped_events(cuts)
     return cuts
+
+
+def _windows_at(
+    starts: range, window: int, channels: list[np.ndarray], ratio: Fraction, held: list[bool]
+) -> np.ndarray:
+    pairs = zip(channels, held, strict=True)
+    samples = np.stack([resampled(own, ratio, starts[0], starts[-1] + window, held=h) for own, h in pairs])
+    return np.lib.stride_tricks.sliding_window_view(samples, window, 1)[:, :: starts.step].swapaxes(0, 1)
 
 
 def _speeds(span: Span, starts: np.ndarray, window: int, recording: Recording) -> np.ndarray:

@@ -145,7 +145,11 @@ def read_ts(path: Path, options: Options) -> Log:
         y = np.repeat([spelling[label] for label in y], lengths)
     signals = [Signal(None, np.concatenate([case.to_numpy() for case in frame[name]])) for name in frame]
     runs = np.arange(len(frame)).repeat(lengths)
-    return Log(signals, labels=y, label_column="@classLabel", runs=runs, window=int(lengths.min()))
+    notes = [f"its cases have {lengths.min()} to {lengths.max()} samples, and their ends may go unused"]
+    notes = notes if np.ptp(lengths) else []
+    return Log(
+        signals, labels=y, label_column="@classLabel", runs=runs, window=int(lengths.min()), notes=notes
+    )
 
 
 def _quietly(read: Callable[[], Any]) -> Any:

@@ -2,7 +2,10 @@
 
 import csv
 import io
+import re
 import zipfile
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -33,6 +36,7 @@ def open_text(path: Path, options: Options) -> TextIO:
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs state them wrongly.
         filled = [sheet.title for sheet in book.worksheets if any(any(row) for row in sheet.values)]
+        filled = [title for title in filled if options.sheet or _has_data(book[title].values)] or filled
         if len(filled) > 1 and options.sheet is None:
             raise InputError(f"has the sheets {', '.join(filled)}; choose one with --sheet")
         text = io.StringIO()
@@ -41,3 +45,9 @@ def open_text(path: Path, options: Options) -> TextIO:
             csv.writer(text, delimiter="\t", lineterminator="\n").writerows(book[filled[chosen]].values)
     text.seek(0)
     return text
+
+
+def _has_data(rows: Iterable[tuple]) -> bool:
+    """Numbers or a manifest, unlike a sheet of remarks."""
+    cells = (str(cell).strip().lower() for row in islice(rows, HEAD_LINES) for cell in row)
+    return any(re.fullmatch(r"path|-?\d[-\d.,e]*", cell) for cell in cells)

@@ -47,7 +47,8 @@ class Log:
         units = [""] * channels if data.units is None else data.units.tolist()
         signals = [Signal(names[i], data.X[:, i].ravel(), units[i], data.rate) for i in range(channels)]
         signals += [] if data.rpm is None else [Signal("rpm", data.rpm.repeat(length), rate=data.rate)]
-        labels, groups = (None if v is None else v.astype(str).repeat(length) for v in (data.y, data.group))
+        group = data.recording if data.group is None else data.group
+        labels, groups = (None if v is None else v.astype(str).repeat(length) for v in (data.y, group))
         runs = np.arange(count).repeat(length)
         return cls(signals, labels=labels, label_column="label", runs=runs, groups=groups, window=length)
 

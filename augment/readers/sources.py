@@ -8,7 +8,7 @@ from augment.files import reading
 from augment.readers.formats import is_readable, require_data
 from augment.readers.lines import has_lines
 from augment.readers.manifest import Entry, read_manifest
-from augment.readers.names import listed
+from augment.readers.names import counted, listed
 from augment.readers.options import Options
 from quality.errors import InputError
 
@@ -85,5 +85,7 @@ def _folder_entries(folder: Path) -> list[Entry]:
                 )
     if others:
         which = listed([file.relative_to(folder).as_posix() for file in others], 5)
-        log.warning(f"{folder}: passed over {len(others)} files that are not recordings of a class: {which}.")
+        log.warning(
+            f"{folder}: passed over {counted(len(others), 'file')} with no class or no known format: {which}."
+        )
     return [Entry(folder / p, p.as_posix(), p.parts[0].strip() if classes else None) for p in places]

@@ -55,18 +55,14 @@ def spans_of(source: Source, rate: float | None) -> list[Span]:
                 f"{origin + total / (rate or 1):.12g}, in {'seconds' if rate else 'samples, as no rate is given'}"
             )
         own = [
-            Span(
-                entry,
-                s,
-                ratio,
-                entry.label if s.label is None else s.label,
-                max(first - begin, 0),
-                min(last - begin, _length(s, ratio)),
-            )
-            if entry.is_event
-            else Span(entry, s, ratio, entry.label if s.label is None else s.label, 0, _length(s, ratio))
-            for s, begin in zip(stretches, begins, strict=True)
+            Span(entry, s, ratio, entry.label if s.label is None else s.label, 0, _length(s, ratio))
+            for s in stretches
         ]
+        if entry.is_event:
+            own = [
+                replace(span, first=max(first - begin, 0), stop=min(last - begin, span.stop))
+                for span, begin in zip(own, begins, strict=True)
+            ]
         # An event within a pause keeps one empty span, so that it is missed by name.
         spans += [span for span in own if span.first < span.stop] or [replace(own[0], first=0, stop=0)]
     _require_one_label(spans)
@@ -87,8 +83,8 @@ def unlabelled_spans(spans: list[Span], source: Source) -> list[Span]:
     return rest
 
 
-def window_starts(span: Span, others: list[Span], window: int, hop: int) -> np.ndarray:
-    starts = np.arange(span.first, span.stop - window + 1, hop)
+def window_starts(span: Span, others: list[Span], window: int, hop: int) -> range:
+    starts = range(span.first, span.stop - window + 1, hop)
     if len(starts) or not span.entry.is_event or span.first == span.stop:
         return starts
     # An event shorter than a window gets one window, with what happened around it, short of another label.
@@ -96,7 +92,8 @@ def window_starts(span: Span, others: list[Span], window: int, hop: int) -> np.n
     low = max([0, *(other.stop for other in near if other.stop <= span.first)])
     high = min([span.room, *(other.first for other in near if other.first >= span.stop)])
     low, high = (low, high) if high - low >= window else (0, span.room)
-    return np.clip([(span.first + span.stop - window) // 2], low, high - window) if high >= window else starts
+    start = min(max((span.first + span.stop - window) // 2, low), high - window)
+    return range(start, start + 1) if start >= 0 else starts
 
 
 def choose_window(sources: list[Source], spans: list[list[Span]], rate: float | None) -> int:

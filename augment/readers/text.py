@@ -109,7 +109,9 @@ def _without_other_lines(frame: pd.DataFrame, header: list[str]) -> tuple[pd.Dat
     # In a single column, a blank line may as well be a sample that was lost.
     within = blank[blank & (cells.index < kept.index[-1])]
     notes = (
-        [f"passed over {len(within)} blank lines, the first at line {within.index[0]}"] if len(within) else []
+        [f"passed over {names.counted(len(within), 'blank line')}, from line {within.index[0]}"]
+        if len(within)
+        else []
     )
     if (
         0 in text

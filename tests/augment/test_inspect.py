@@ -28,14 +28,14 @@ def test_sound_data_shows_no_trouble():
         (lambda X: np.clip(X[10:20, 1], -1, 1, out=X[10:20, 1]), "Clipping: channel 1 .* of inner;"),
         (lambda X: X[:, 1].fill(3), "Dead channels: 1 never"),
         (lambda X: X[20:25, 0].fill(0), "Dead channel: 0 is flat in 5 windows of outer"),
-        (lambda X: np.copyto(X[1], X[0]), "Duplicates: 1 windows of normal"),
+        (lambda X: np.copyto(X[1], X[0]), "Duplicates: .* 1 window of normal"),
         (lambda X: np.copyto(X[10], X[0]), "across classes: inner, normal"),
         (lambda X: np.copyto(X[:, 1], X[:, 0]), "Duplicate channels: 1 is the same as 0"),
         (
             lambda X: np.copyto(X[20:], 10 * bearings(20, 2, ["normal"]).X.reshape(10, 2, -1)),
             "outer looks like normal times (9|10)",
         ),
-        (lambda X: X[3].fill(0), "Stopped machine: 1 windows of normal"),
+        (lambda X: X[3].fill(0), "Stopped machine: .* 1 window of normal"),
     ],
 )
 def test_each_sign_of_trouble_is_found(change, sign):

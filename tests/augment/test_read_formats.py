@@ -139,9 +139,10 @@ def test_a_spectrum_is_not_read_as_a_recording():
 def test_a_workbook_with_several_sheets_needs_a_choice():
     pytest.importorskip("openpyxl")
     with pd.ExcelWriter("a.xlsx") as book:
+        pd.DataFrame({"About": ["Pump test"]}).to_excel(book, sheet_name="Read me", index=False)
         FRAME[:8].to_excel(book, sheet_name="Monday")
         FRAME[:16].to_excel(book, sheet_name="Tuesday")
-    with pytest.raises(InputError, match="Monday, Tuesday; choose one with --sheet"):
+    with pytest.raises(InputError, match="sheets Monday, Tuesday; choose one with --sheet"):
         augment.load("a.xlsx")
     assert len(augment.load("a.xlsx", sheet="tuesday", window=8)) == 2
 

@@ -31,7 +31,7 @@ def test_jitter_is_interpolated_on_a_slow_clock_but_leaves_fast_samples_alone(rn
     frame = pd.DataFrame({"time": ticks / 10, "level": ticks})
     slow = augment.load(frame, window=400)
     np.testing.assert_allclose(slow.X[0, 0], np.arange(400))
-    assert (slow.rate, "clock jitter" in caplog.text) == (10, True)
+    assert (slow.rate, "jittered samples" in caplog.text) == (10, True)
     np.testing.assert_array_equal(augment.load(frame.assign(time=ticks / 1e4), window=400).X[0, 0], ticks)
 
 
@@ -59,7 +59,7 @@ def test_a_slower_column_is_aligned_to_the_fastest(caplog):
         {"time": time, "slow": np.where(np.arange(101) % 10, np.nan, time / 4), "fast": time}
     )
     np.testing.assert_allclose(augment.load(frame, window=101).X[0], [time / 4, time])
-    assert "to the fastest, 10 Hz" in caplog.text
+    assert "to the fastest clock, 10 Hz" in caplog.text
 
 
 def test_events_are_cut_padded_or_named(caplog):
@@ -153,6 +153,21 @@ def test_a_folder_has_a_class_in_each_of_its_folders(caplog):
     Path("data/outer").mkdir()
     with pytest.raises(InputError, match="outer: is an empty class"):
         augment.load("data")
+
+
+def test_a_hop_that_cannot_fit_is_refused_with_its_size():
+    with pytest.raises(InputError, match=r"need 400,000\.0 GB"):
+        augment.load(np.broadcast_to(np.float32(1), 10**9 + 10**5 - 1), window=10**5, hop=1)
+
+
+def test_window_sets_in_a_folder_keep_their_groups():
+    for label in ("leak", "normal"):
+        augment.Windows(np.arange(24).reshape(3, 8), group=[f"{label}{n // 2}" for n in range(3)]).save(
+            f"data/{label}/set.npz"
+        )
+    data = augment.load("data")
+    assert data.X[:3].ravel().tolist() == list(range(24))
+    assert data.group.tolist() == ["leak0", "leak0", "leak1", "normal0", "normal0", "normal1"]
 
 
 def test_a_manifest_needs_no_labels():

@@ -121,7 +121,7 @@ def test_no_window_crosses_a_change_of_label_or_run(caplog):
     assert data.start.tolist() == [0, 10, 20]
     assert data.y.tolist() == ["007", "007", "NA"]
     assert data.group.tolist() == ["table.csv:x", "table.csv:y", "table.csv:y"]
-    assert "left out 1 stretches" in caplog.text
+    assert "left out 1 stretch shorter" in caplog.text
 
 
 def test_labels_that_differ_in_case_or_spaces_are_one_class_and_one_stretch():
