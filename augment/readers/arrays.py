@@ -61,11 +61,25 @@ def read_matlab(path: Path, options: Options) -> Log | Windows:
     if "X" in variables and isinstance(about := variables.get(ABOUT), str) and about.startswith("{"):
         columns = {name: _cell_texts(value) for name, value in variables.items() if name != "X"}
         return read_export(np.asarray(variables["X"]), columns, about, path, options)
-    if isinstance(X := variables.get("X"), np.ndarray) and (X.ndim == 3 or options.rows == "windows"):
-        parts = {name: _cell_texts(value) for name, value in variables.items() if name != "X"}
+    if isinstance(X := variables.get("X"), np.ndarray) and (
+        X.ndim == 3 or _has_window_rows(variables, options)
+    ):
+        parts = {
+            "rate" if names.is_rate(name) else name: _cell_texts(v)
+            for name, v in variables.items()
+            if name != "X"
+        }
+        # A character matrix pads its rows.
+        parts = {name: np.strings.rstrip(v) if v.dtype.kind == "U" else v for name, v in parts.items()}
         whole = {name: values.item() for name, values in parts.items() if values.size == 1}
-        return assemble(np.asarray(X), parts | whole, path, options.kind_of_set)
+        return assemble(X, parts | whole, path, options.kind_of_set)
     return _of_variables(dict(_flattened(variables, "")), options)
+
+
+def _has_window_rows(variables: dict[str, Any], options: Options) -> bool:
+    """`X` and `y` mean what they do in an .npz."""
+    labelled = variables["X"].ndim == 2 and np.shape(variables.get("y", 0)) == variables["X"].shape[:1]
+    return options.rows == "windows" or (labelled and options.rows is None)
 
 
 def _require_room(variables: list[tuple[str, tuple[int, ...], str]]) -> None:

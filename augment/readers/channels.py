@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from augment.readers.names import listed
 from quality.errors import InputError
 
@@ -10,11 +12,7 @@ Channels = str | int | Sequence[str | int]
 
 def channel_list(channels: Channels) -> list[str]:
     """`"DE,FE"`, `["DE", "FE"]` and `0` as lists of text."""
-    items = (
-        channels
-        if isinstance(channels, Sequence) and not isinstance(channels, str)
-        else str(channels).split(",")
-    )
+    items = channels.split(",") if isinstance(channels, str) else np.ravel(channels)
     return [str(item).strip() for item in items]
 
 

@@ -156,7 +156,8 @@ def _fill(
         stretch = [channel[span.stretch.first : span.stretch.stop] for channel in channels]
         # What lies between windows is read too, as is what resampling drops.
         size = max(
-            int(storage.BATCH_VALUES * min(span.ratio, 1)) // (len(channels) * max(window, own.step)), 1
+            int(storage.BATCH_VALUES * min(float(span.ratio), 1)) // (len(channels) * max(window, own.step)),
+            1,
         )
         kept = np.zeros(len(own), bool)
         for row in range(0, len(own), size):

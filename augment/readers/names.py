@@ -60,6 +60,9 @@ CLOCKS = (
     "date",
 )
 RATES = ("fs", "sr", "rate", "samplerate", "samplingrate", "samplingfrequency", "samplefrequency")
+# These words within a longer name count only if the column's values agree.
+CLOCK_WORDS = re.compile(r"time|zeit|stamp|^xvalue$")
+INDEX_WORDS = re.compile(r"(id|idx|index|step|count|counter|number|num|no|nr)$")
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 SECONDS |= {"min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0}
 # `t12`, `flow@12`: one of a row's samples, perhaps.
@@ -88,6 +91,11 @@ def clock_unit(name: str | None) -> str | None:
     # `Ts` and `Th` are more often temperatures than times.
     match = re.fullmatch(r"(.+?)[ _/]+(?:in )?(\w+)", (name or "").strip().lower())
     return match[2] if match and key(match[1]) in CLOCKS and match[2] in SECONDS else None
+
+
+def seconds_in(name: str) -> float | None:
+    """The seconds in the unit of a time column, if its name ends with one."""
+    return SECONDS.get(split_unit(name)[1].lower() or re.split("[ _/]", name)[-1].lower())
 
 
 def is_speed(name: str | None, unit: str) -> bool:

@@ -91,6 +91,11 @@ def _are_windows(
         return False
     if (timed or looks_like_time(frame.iloc[:, 0])) and len(columns) <= MOST_CHANNELS:
         return False
+    # No window could be cut along rows whose label keeps changing.
+    if columns[0] == "t0" or (
+        label and (np.diff(pd.factorize(frame[label])[0]) != 0).sum() > len(frame) / MIN_LENGTH
+    ):
+        return True
     if len(columns) <= FEW_COLUMNS:
         return False
     if stem in SAMPLE_STEMS or (len(columns) >= MANY_COLUMNS and (label or not frame.attrs["headless"])):
@@ -98,8 +103,6 @@ def _are_windows(
     sizes = frame[columns].select_dtypes("number").abs().mean()
     if label is None or sizes.max() > LEVELS_APART * sizes.min():
         return False
-    if (np.diff(pd.factorize(frame[label])[0]) != 0).mean() > 1 / MIN_LENGTH:
-        return True
     raise InputError(
         f"its {len(columns)} numbered columns could be channels or samples; say what a row is with "
         "--rows samples or --rows windows"

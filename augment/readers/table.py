@@ -104,6 +104,12 @@ def _is_aside(column: pd.Series, options: Options) -> bool:
         return key in ("unnamed0", "index") or (
             bool((steps % 1 == 0).all()) and (counts_up(numbers) or counts_up(-numbers))
         )
+    if (
+        names.INDEX_WORDS.search(key)
+        and column.dtype.kind in "iu"
+        and (np.diff(column) == 1).sum() > 0.9 * len(column)
+    ):
+        return True
     return key in (*names.LABELS, *names.ANNOTATIONS, *names.RUNS)
 
 
@@ -129,7 +135,9 @@ def _is_clock(column: pd.Series, decimal: str) -> bool:
     if names.key(column.name) == "t" and not looks_like_time(column):  # It may be a temperature.
         unit = names.clock_unit(column.name)
         return unit in names.SECONDS or (not unit and is_even(numbers_in(column, decimal)[0]))
-    return names.clock_unit(column.name) is not None or looks_like_time(column)
+    if names.clock_unit(column.name) is not None or looks_like_time(column):
+        return True
+    return bool(names.CLOCK_WORDS.search(names.key(column.name))) and is_even(numbers_in(column, decimal)[0])
 
 
 def _signal(column: pd.Series, decimal: str, rate: float | None) -> Signal | None:

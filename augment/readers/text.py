@@ -30,6 +30,8 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
         raise InputError("is not text; give it the suffix of its real format, or pass --encoding utf-16")
     layout = find_layout(head)
     text = "".join(head[layout.first :]) + rest
+    if layout.width == 1:  # A missing value is written "" there, to tell it from a blank line.
+        text = re.sub('(?m)^""$', "NaN", text)
     if (last := text.rpartition("\n")[2]).strip() and NUMBER.search(last):
         _require_whole(split(last, layout.delimiter), layout)
     header = layout.header or []

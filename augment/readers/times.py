@@ -47,7 +47,7 @@ def read_times(columns: list[pd.Series], decimal: str) -> Times:
         return _of_moments(column, column)
     numbers, _ = numbers_in(column, decimal)
     _require_all(np.isfinite(numbers), column)
-    unit = names.SECONDS.get(names.clock_unit(str(column.name)) or names.split_unit(str(column.name))[1])
+    unit = names.seconds_in(str(column.name))
     if not unit and len(numbers) > 1 and SERIAL_DAYS[0] < numbers[0] < SERIAL_DAYS[1]:
         seconds = ((numbers - numbers[0]) * DAY).round(3)
         if np.isclose(np.abs(np.median(np.diff(seconds))), USUAL_SECONDS, 0.01).any():

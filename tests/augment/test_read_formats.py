@@ -130,6 +130,13 @@ def test_mdf_channels_on_other_clocks_are_interpolated_or_held():
     np.testing.assert_allclose(data.X[0], [3 * TIME, np.where(TIME < 0.2995, 1, 4), SAMPLES[:, 0]])
 
 
+def test_a_window_set_can_come_from_matlab():
+    savemat("a.mat", {"X": SAMPLES.T, "y": ["normal", "leak"], "fs": 100})
+    data = augment.load("a.mat")
+    np.testing.assert_array_equal(data.X[:, 0], SAMPLES.T)
+    assert (data.y.tolist(), data.rate) == (["normal", "leak"], 100)
+
+
 def test_a_spectrum_is_not_read_as_a_recording():
     write_uff("a.uff", function=9)
     with pytest.raises(InputError, match="no time record"):

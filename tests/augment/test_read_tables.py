@@ -69,6 +69,7 @@ def test_any_text_is_read_or_gets_one_line(text):
     [
         {"Time [ms]": np.arange(32) * 10},
         {"time_s": np.arange(32) / 100},
+        {"Relative Time (ms)": np.arange(32) * 10, "sample_id": np.arange(32)},
         {"t": np.arange(32) / 100 + 5},
         {"stamp": pd.date_range("2024-01-31 23:59:59.9", periods=32, freq="10ms")},
         {"timestamp": 1_700_000_000_000 + np.arange(32) * 10},
@@ -147,6 +148,17 @@ def test_a_row_can_be_a_window(caplog):
     np.testing.assert_array_equal(data.X[:, 0], X[[0, 2, 3, 4]])
     assert (data.y.tolist(), data.meta["load"].tolist()) == (list("abbb"), [0, 2, 3, 4])
     assert "left out 1 of 5 windows" in caplog.text
+
+
+@pytest.mark.parametrize(("stem", "labels"), [("t", "aaaabbbb"), ("v", "abababab")])
+def test_short_windows_are_known_by_their_names_or_labels(stem, labels):
+    frame = pd.DataFrame(VALUES.reshape(8, 8)).add_prefix(stem).assign(label=list(labels))
+    np.testing.assert_array_equal(augment.load(frame).X[:, 0], VALUES.reshape(8, 8))
+
+
+def test_a_missing_value_in_a_single_column_is_not_a_blank_line():
+    frame = pd.DataFrame({"a": np.where(np.arange(32) == 9, np.nan, VALUES[:, 0])})
+    np.testing.assert_array_equal(load(frame.to_csv(index=False)).X[:, 0], WINDOWS[[0, 2, 3], 0])
 
 
 def test_a_headerless_table_takes_its_label_by_position():
