@@ -1,6 +1,7 @@
 """A table with a row per sample: which columns are the label, the run, the time and the channels."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,13 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
     roles = {"labels": [label] if label else [], "runs": groups + runs, "time": clocks, "rate": rates}
     taken = {name for columns in roles.values() for name in columns}
     notes = _summary(roles, [name for name in frame if name not in taken and not found.get(name)])
+    if not options.time_column and (timed := _on_own_clocks(frame, clocks, found, decimal)):
+        if label or groups or runs:
+            raise InputError(
+                f"has labels or runs, and the clocks {', '.join(clocks)}; choose one with --time-column, and its "
+                "channels with --channels"
+            )
+        return replace(timed, notes=frame.attrs.get("notes", []) + notes)
     if headless:
         signals = _unnamed(signals, options)
     if times and not times.unit_known and (rate or options.rate):
@@ -124,11 +132,42 @@ def _clock(frame: pd.DataFrame, options: Options, decimal: str) -> tuple[list[st
         others = [name for name in frame if name != chosen and _is_clock(frame[name], decimal)]
         return [chosen, *others], read_times([frame[chosen]], decimal)
     if found := [name for name in frame if _is_clock(frame[name], decimal)]:
+        # Beside another clock, a `T` that rises evenly is a temperature after all.
+        found = [name for name in found if name != "T"] or found
         # Elapsed time in numbers is finer than a date beside it.
         used = [name for name in found if not looks_like_time(frame[name])][:1] or found
-        return found, read_times([frame[name] for name in used], decimal)
+        columns = [frame[name] for name in used]
+        # Where channels have a clock each, the columns of the slower ones end early.
+        return found, read_times(
+            [own.dropna() for own in columns] if _alternate(frame, found) else columns, decimal
+        )
     count, times = unnamed_clock(frame) if frame.attrs["headless"] else (0, None)
     return list(frame)[:count], times
+
+
+def _alternate(frame: pd.DataFrame, clocks: list[str]) -> bool:
+    """Whether the columns go time, channels, time, channels."""
+    return sum(this in clocks and following not in clocks for this, following in pairwise(frame)) > 1
+
+
+def _on_own_clocks(
+    frame: pd.DataFrame, clocks: list[str], signals: dict[str, Signal | None], decimal: str
+) -> Log | None:
+    """Give each channel the time column to its left. None if one clock serves all."""
+    columns = frame[[name for name in frame if name in clocks or signals.get(name)]]
+    if not _alternate(columns, clocks) or columns.columns[0] not in clocks:
+        return None
+    timed = []
+    for name in columns:
+        if name in clocks:
+            rows, times = frame[name].notna().to_numpy(), read_times([frame[name].dropna()], decimal)
+        elif signal := signals[name]:
+            timed.append((replace(signal, values=signal.values[rows]), times))
+    origin = min(own.origin for _, own in timed)
+    log = Log(
+        [replace(signal, times=own.seconds + (own.origin - origin)) for signal, own in timed], origin=origin
+    )
+    return log if len({np.asarray(signal.times).tobytes() for signal in log.signals}) > 1 else None
 
 
 def _is_clock(column: pd.Series, decimal: str) -> bool:
@@ -137,7 +176,9 @@ def _is_clock(column: pd.Series, decimal: str) -> bool:
         return unit in names.SECONDS or (not unit and is_even(numbers_in(column, decimal)[0]))
     if names.clock_unit(column.name) is not None or looks_like_time(column):
         return True
-    return bool(names.CLOCK_WORDS.search(names.key(column.name))) and is_even(numbers_in(column, decimal)[0])
+    return bool(names.CLOCK_WORDS.search(names.key(column.name))) and is_even(
+        numbers_in(column.dropna(), decimal)[0]
+    )
 
 
 def _signal(column: pd.Series, decimal: str, rate: float | None) -> Signal | None:

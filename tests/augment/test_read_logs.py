@@ -62,6 +62,14 @@ def test_a_slower_column_is_aligned_to_the_fastest(caplog):
     assert "to the fastest clock, 10 Hz" in caplog.text
 
 
+def test_each_channel_follows_the_time_column_to_its_left():
+    slow, fast = pd.Series(np.arange(11) + 0.0), pd.Series(np.arange(101) / 10)
+    frame = pd.DataFrame({"time 1": slow, "slow": slow / 4, "time 2": fast, "fast": fast / 2})
+    np.testing.assert_allclose(augment.load(frame, window=101).X[0], [fast / 4, fast / 2])
+    with pytest.raises(InputError, match="--time-column"):
+        augment.load(frame.assign(label="leak"))
+
+
 def test_events_are_cut_padded_or_named(caplog):
     samples = np.arange(1000.0)
     samples[805] = np.nan
