@@ -36,7 +36,11 @@ class FittedGenerator:
 
 
 def fit_generator(
-    real: Windows, design: Design, weights: Weights | None = None, progress: Progress = silent
+    real: Windows,
+    design: Design,
+    weights: Weights | None = None,
+    progress: Progress = silent,
+    unlabelled: np.ndarray | None = None,
 ) -> FittedGenerator:
     """`real` has its clusters. `weights` stand in for training."""
     context = context_of(real, design.conditions)
@@ -48,6 +52,7 @@ def fit_generator(
         clusters=real.cluster,
         seed=design.seed,
         weights=weights,
+        unlabelled=unlabelled,
         progress=progress,
     )
     return FittedGenerator(design, real, generator, gate)

@@ -70,7 +70,7 @@ def _facts(data: Windows, kind: Kind) -> dict[str, str]:
     facts = {
         "Windows": f"{count:,} of {length:,} samples"
         + (f" ({length / data.rate:.3g} s)" if data.rate else ""),
-        "Channels": f"{channels}, unnamed" if data.channels is None else listed(troubles.quantities(data)),
+        "Channels": f"{channels}, unnamed" if data.channels is None else listed(data.quantities),
         "Rate": f"{data.rate:g} Hz" if data.rate else "unknown; --rate gives it",
         "Kind of data": kind + ("" if data.kind else " (inferred; --kind overrides it)"),
         "Recordings": ""

@@ -55,7 +55,7 @@ def load(
         hop: Samples from one window's start to the next; `window` by default.
         rate: Samples a second, where the files do not say.
         rpm: The shaft speed, where the files do not say.
-        bearing: The bearing's catalogue name.
+        bearing: The bearing's catalogue name, or its four dimensions as text.
         channels: The channels to read, each by name, part of a name, or position from 0.
         healthy_label: The healthy class, if it is not called `normal` or `healthy`.
         kind: `vibration` or `process`, if it should not be inferred from the signals.
@@ -109,6 +109,8 @@ def _load(
         "kind": kind,
     }
     changes = {part: value for part, value in given_parts.items() if value is not None}
+    if bearing not in (None, data.bearing):
+        changes["geometry"] = None  # The file's dimensions are those of the bearing that it names.
     return replace(data, **changes) if changes else data
 
 

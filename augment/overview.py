@@ -5,10 +5,9 @@ import io
 import numpy as np
 
 from augment.evidence import labels_of
-from augment.troubles import quantities
 from augment.windows import Windows
 from quality import views
-from quality.report.figures import _drawing
+from quality.report.figures import drawing
 from quality.report.panels import COURSES, PLOT_POINTS, REAL, trace
 
 MOST_CLASSES, MOST_CHANNELS = 24, 4
@@ -23,8 +22,8 @@ def overview(sample: Windows) -> bytes:
     columns = [
         (channel, spectrum) for channel in np.sort(channels) for spectrum in (False, True)[: 1 + vibration]
     ]
-    png, rows, names = io.BytesIO(), min(len(labels), MOST_CLASSES), quantities(sample)
-    with _drawing(png, ROW_INCHES * rows + 0.8) as figure:
+    png, rows, names = io.BytesIO(), min(len(labels), MOST_CLASSES), sample.quantities
+    with drawing(png, ROW_INCHES * rows + 0.8) as figure:
         figure.set_layout_engine("constrained")
         grid = figure.subplots(rows, len(columns), squeeze=False, sharex="col", sharey="col")
         for row, label in zip(grid, labels, strict=False):
@@ -38,11 +37,7 @@ def overview(sample: Windows) -> bytes:
                 else:
                     for window in X[:1] if vibration else X[:: -(-len(X) // COURSES)]:
                         trace(axes, window, sample.rate, REAL, 0.5 if vibration else 0.8)
-                what = (
-                    "mean spectrum"
-                    if spectrum
-                    else f"{'channel ' * (sample.channels is None)}{names[channel]}"
-                )
+                what = "mean spectrum" if spectrum else names[channel]
                 axes.set_title(f"{label}: {what}", loc="left")
                 axes.set_xlabel(axes.get_xlabel() if row[0] is grid[-1, 0] else "")
         if rows < len(labels) or len(channels) < len(names):

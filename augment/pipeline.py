@@ -48,6 +48,7 @@ def generate(
     per_class: int | None = None,
     rpm_range: tuple[float, float] | None = None,
     conditions: Mapping[str, tuple[float, float] | None] | None = None,
+    unlabelled: Windows | None = None,
     seed: int = 0,
     device: str = "auto",
     pass_rate: float = PASS_RATE,
@@ -71,6 +72,7 @@ def generate(
         per_class: Top every class up to this many windows. By default, classes are brought level.
         rpm_range: The lowest and highest speed that the new windows cover.
         conditions: For `cgan`, numeric columns to condition on, each with a range to cover, or None.
+        unlabelled: For `wgan-gp`, further windows to pre-train on.
         seed: The same seed gives the same windows.
         device: Where networks train: `auto`, `cpu` or `cuda`.
         pass_rate: The share of real windows that the gate should accept.

@@ -18,12 +18,14 @@ from quality.context import Label
 from quality.errors import InputError
 from quality.gate.gate import PASS_RATE
 from quality.progress import Progress, silent
+from quality.stopped import movement
 
 LEVELLING_CAP = 2000
 # The default method adds this many windows, within these bounds, even to the largest class.
 HEADROOM = (100, 500)
 FIT_WINDOWS_PER_CLASS = 256
 FIT_VALUES = 2**23
+UNLABELLED_WINDOWS = 128
 MAX_SPEED_RATIO = 8
 SAMPLING_OPTIONS = ("per_class", "rpm_range", "conditions", "seed", "device", "from_generator")
 
@@ -39,6 +41,7 @@ class Request:
     per_class: int | None = None
     rpm_range: tuple[float, float] | None = None
     conditions: Mapping[str, tuple[float, float] | None] | None = None
+    unlabelled: Windows | None = None
     seed: int = 0
     device: str = "auto"
     pass_rate: float = PASS_RATE
@@ -70,6 +73,10 @@ class Request:
             )
         if self.conditions and self.from_generator is None and self.options.method != "cgan":
             raise InputError("only --method cgan takes conditions; for speed, use --rpm-range")
+        if self.unlabelled is not None and not (self.pretrain and self.options.method == CLUSTER_METHOD):
+            raise InputError(
+                f"unlabelled windows serve only the pre-training of {CLUSTER_METHOD}; leave them out"
+            )
         if self.limits and not self.gate:
             raise InputError("the gate enforces --limit, so leave out one of --limit and --no-gate")
 
@@ -119,7 +126,7 @@ class Request:
             if self.cluster or needs_clusters
             else replace(real, cluster=np.zeros(len(real), int))
         )
-        return fit_generator(real, design, progress=progress)
+        return fit_generator(real, design, progress=progress, unlabelled=self._pretraining_windows(real, rng))
 
     def wanted(self, counts: Mapping[Label, int], method: str) -> dict[Label, int]:
         """How many windows to add to each class."""
@@ -134,6 +141,15 @@ class Request:
         if not any(wanted.values()):
             log.warning(f"Every class already has {target:,} windows or more; raise --per-class to add some.")
         return wanted
+
+    def _pretraining_windows(self, real: Windows, rng: np.random.Generator) -> np.ndarray | None:
+        if self.unlabelled is None:
+            return None
+        if difference := real.mismatch(self.unlabelled):
+            raise InputError(f"the unlabelled windows do not fit the labelled ones, as {difference}")
+        X = self.unlabelled.X[np.sort(rng.permutation(len(self.unlabelled))[:UNLABELLED_WINDOWS])]
+        log.info(f"Pre-training also uses {len(X)} unlabelled windows.")
+        return X[movement(X).any(1)]
 
     def _check_ranges(self, real: Windows, design: Design) -> None:
         if unknown := self.ranges.keys() - {"rpm", *design.conditions}:

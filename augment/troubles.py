@@ -40,13 +40,6 @@ def find_troubles(data: Windows, y: np.ndarray, sample: Windows) -> list[str]:
     return found
 
 
-def quantities(data: Windows) -> list[str]:
-    units = [""] * data.X.shape[1] if data.units is None else data.units
-    return [
-        f"{name} ({unit})" if unit else name for name, unit in zip(data.channel_names, units, strict=True)
-    ]
-
-
 def _classes(y: np.ndarray) -> str:
     return listed(np.unique(y).astype(str).tolist())
 

@@ -49,7 +49,7 @@ def quality_report(
     y, candidates = y[rows], Side(given.X if len(rows) == len(given) else copy_rows(given.X, rows), rpm[rows])
     declared = _declared(given, known).take(rows)
     verdicts = gate.vet(candidates.X, y, candidates.rpm, declared)
-    inquiry = Inquiry(gate, context, _quantities(real), candidates, verdicts, declared.has())
+    inquiry = Inquiry(gate, context, real.quantities, candidates, verdicts, declared.has())
     if changed := declared.has().sum():
         notes.append(
             f"{changed:,} candidates declare changes to a real window ({', '.join(given.changes)}). They are "
@@ -115,9 +115,3 @@ def _declared(given: Windows, known: Windows) -> Declared:
     rows, places = find_rows(known, given), np.full(len(given) + 1, NO_PARENT)
     places[rows[rows != NO_PARENT]] = np.flatnonzero(rows != NO_PARENT)
     return Declared(places[given.parents[:, :2]], given.changes)
-
-
-def _quantities(data: Windows) -> list[str]:
-    names = [f"channel {name}" if data.channels is None else name for name in data.channel_names]
-    units = [""] * len(names) if data.units is None else data.units
-    return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]

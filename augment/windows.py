@@ -123,6 +123,13 @@ class Windows:
         """`channels`, or their positions if the set does not name them."""
         return [str(name) for name in (range(self.X.shape[1]) if self.channels is None else self.channels)]
 
+    @property
+    def quantities(self) -> list[str]:
+        """Each channel's name and unit, as a caption."""
+        names = [f"channel {name}" if self.channels is None else name for name in self.channel_names]
+        units = [""] * len(names) if self.units is None else self.units
+        return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
+
     def mismatch(self, other: "Windows") -> str:
         """Why the windows of two sets cannot be compared, or an empty string if they can."""
         if self.X.shape[1:] != other.X.shape[1:]:

@@ -35,9 +35,13 @@ class Generator(ABC):
         clusters: np.ndarray | None = None,
         seed: int = 0,
         weights: Weights | None = None,
+        unlabelled: np.ndarray | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """Learn from all classes. `clusters` are numbered within each, and `weights` stand in for training."""
+        """Learn from all classes. `clusters` are numbered within each, and `weights` stand in for training.
+
+        `unlabelled` windows serve pre-training only.
+        """
         if context.kind == "vibration" and X.shape[-1] < MIN_VIBRATION_LENGTH:
             raise InputError(
                 f"vibration needs windows of {MIN_VIBRATION_LENGTH} samples or more, and these have "
@@ -48,7 +52,10 @@ class Generator(ABC):
             context.speeds(len(X)),
             np.zeros(len(X), int) if clusters is None else clusters,
         )
-        self.instruments = Instruments.fit(X)
+        self.instruments, self.unlabelled = (
+            Instruments.fit(X),
+            self.X[:0] if unlabelled is None else unlabelled,
+        )
         measuring, learning = np.random.default_rng(seed).spawn(2)
         self.prepare(measuring)
         self.weights = self.learn(learning, progress) if weights is None else weights

@@ -1,5 +1,6 @@
 """`augment generate`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,7 +8,7 @@ from typer import Argument, Exit, Option
 
 import augment
 from augment.cli import options
-from generators.methods import LOSSES, METHODS
+from generators.methods import CLUSTER_METHOD, LOSSES, METHODS
 
 if TYPE_CHECKING:
     from augment.windows import Windows
@@ -63,12 +64,19 @@ def generate(
     from augment.cli import terminal
     from augment.exporting import writer_for
     from augment.files import check_outputs
+    from augment.loading import load_unlabelled
 
     partial, shortfall = out.with_name(f"{out.stem}.partial{out.suffix}"), None
     with terminal.running() as progress:
         writer_for(out)
         check_outputs([out, partial, save_generator], [data, from_generator])
         windows = None if data is None else augment.load(data, **reading)
+        unlabelled = None
+        if data and windows and pretrain and (method == CLUSTER_METHOD or (cluster and not method)):
+            with suppress(
+                augment.InputError
+            ):  # The data has been read once, so this means that all of it has labels.
+                unlabelled = load_unlabelled(data, **reading | {"window": windows.X.shape[-1]})
         named = [text.partition("=") for text in conditions or []]
         try:
             result = augment.generate(
@@ -76,6 +84,7 @@ def generate(
                 cluster=cluster,
                 method=method,
                 per_class=per_class,
+                unlabelled=unlabelled,
                 seed=seed,
                 device=device,
                 limits=options.parse_limits(limits),

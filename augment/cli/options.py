@@ -21,7 +21,8 @@ READING = {
         float | None, Option("--rpm", metavar="RPM", help="Shaft speed, where the files do not say.")
     ],
     "bearing": Annotated[
-        str | None, Option(metavar="NAME", help="The bearing's catalogue name, such as 6205.")
+        str | None,
+        Option(metavar="NAME", help="A catalogue name, such as 6205, or dimensions, such as 9,7.94,39.04,0."),
     ],
     "channels": Annotated[
         str | None,

@@ -57,11 +57,11 @@ def simulate(
       augment simulate --bearing 6205 --faults inner,outer,ball --healthy healthy.npz --out simulated.npz
     """
     from augment.cli import terminal
+    from augment.exporting import writer_for
     from augment.files import check_outputs
 
     with terminal.running() as progress:
-        if out.suffix.lower() != ".npz":
-            raise augment.InputError(f"{out}: the output is a window set, so end its name with .npz")
+        writer_for(out)
         check_outputs([out], [healthy, real])
         speeds, alone = options.parse_range(rpm_range), {}
         if not (healthy or real):

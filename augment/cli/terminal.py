@@ -1,7 +1,9 @@
 """What commands show: notes, a progress bar, tables, and errors as one line."""
 
+import io
 import logging
 import signal
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -20,6 +22,8 @@ WIDTH_WITHOUT_TERMINAL = 160
 
 def console(*, stderr: bool = False) -> Console:
     """Labels and paths are the user's text, so nothing in them is markup."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack the letters of a label.
     width = None if Console(stderr=stderr).is_terminal else WIDTH_WITHOUT_TERMINAL
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
@@ -51,7 +55,9 @@ def running() -> Iterator[Progress]:
 
     class Notes(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            held.append(record.getMessage())
+            if record.getMessage() not in said:
+                said.add(record.getMessage())
+                held.append(record.getMessage())
 
     def release_notes() -> None:
         while held:
@@ -68,6 +74,7 @@ def running() -> Iterator[Progress]:
 
     # Notes wait until work starts, so that input which is refused gets its one line and nothing else.
     held: list[str] = []
+    said: set[str] = set()
     log, notes = logging.getLogger("augment"), Notes()
     log.addHandler(notes)
     log.setLevel(logging.INFO)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from generators.base import Weights
-from generators.codecs.cluster import Shaper
+from generators.codecs.cluster import ClusterModel, Shaper
 from generators.gan.networks import Layers, named, shape_noise
 from generators.gan.patches import cut_patches, mixed, side_by_side
 from generators.gan.training import new_players, train
@@ -13,6 +13,7 @@ from quality.progress import Progress
 PRETRAINING_STEPS = 200
 FINE_TUNING_STEPS = 400
 CLUSTERS_AT_ONCE = 64
+LOT = 32  # Unlabelled windows are measured in runs of so many, as if each were a cluster.
 
 
 class ClusterGAN(Surrogates):
@@ -30,7 +31,10 @@ class ClusterGAN(Surrogates):
             [model.encoding for model in self.models.values()],
             self.options.steps or FINE_TUNING_STEPS,
         )
-        everything = mixed(encodings, rng)
+        lots = (self.unlabelled[first : first + LOT] for first in range(0, len(self.unlabelled), LOT))
+        everything = mixed(
+            encodings + [ClusterModel(lot, self.context.kind, None).encoding for lot in lots], rng
+        )
         start = new_players(everything, rng)
         if self.options.pretrain:
             steps = min(PRETRAINING_STEPS, most)

@@ -26,7 +26,7 @@ MARKERS: dict[str, dict[str, Any]] = {
 
 
 @contextmanager
-def _drawing(png: io.BytesIO, height_inches: float) -> Iterator[Figure]:
+def drawing(png: io.BytesIO, height_inches: float) -> Iterator[Figure]:
     style = matplotlib.rc_context(
         {
             "font.size": 8.5,
@@ -46,7 +46,7 @@ def _drawing(png: io.BytesIO, height_inches: float) -> Iterator[Figure]:
 def comparison(pairs: list[Pair], *, real_name: str = "real") -> bytes:
     """A PNG with a row of panels for each pair."""
     png, height = io.BytesIO(), ROW_INCHES * len(pairs) + 0.3
-    with _drawing(png, height) as figure:
+    with drawing(png, height) as figure:
         # Fixed margins: an automatic layout would draw everything twice.
         margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.55 / height, "bottom": 0.45 / height}
         spacing = {"hspace": 0.48, "wspace": 0.24, "width_ratios": [3, 2.4, 2.4, 1.6]}
@@ -63,7 +63,7 @@ def comparison(pairs: list[Pair], *, real_name: str = "real") -> bytes:
 def refused_windows(refusals: list[Refusal], context: Context) -> bytes:
     """A PNG of a few refused windows, each over a real one."""
     png = io.BytesIO()
-    with _drawing(png, 1.9) as figure:
+    with drawing(png, 1.9) as figure:
         margins = {"left": 0.06, "right": 0.99, "top": 0.86, "bottom": 0.24, "wspace": 0.26}
         grid = figure.add_gridspec(1, REFUSALS, **margins)
         for place, refusal in enumerate(refusals):
@@ -89,7 +89,7 @@ def feature_map(groups: list[Points]) -> bytes:
     labels = list(dict.fromkeys(group.label for group in groups))
     palette = matplotlib.colormaps["tab10" if len(labels) <= 10 else "tab20"]
     png = io.BytesIO()
-    with _drawing(png, 5.5) as figure:
+    with drawing(png, 5.5) as figure:
         axes = figure.add_axes((0, 0, 1, 0.94), frame_on=False, xticks=[], yticks=[])
         for group, places in zip(groups, parts, strict=True):
             colour = palette(labels.index(group.label) % palette.N)

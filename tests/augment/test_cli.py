@@ -118,3 +118,14 @@ def test_commands_import_only_what_they_need():
         "import sys, augment; augment.load('real.npz').save('copy.npz'); sys.exit('pandas' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.usefixtures("recordings")
+def test_unlabelled_stretches_serve_pre_training_only(run):
+    Path("manifest.csv").write_text(
+        "path,label,start,end\nnormal.npy,normal,0,4096\ninner.npy,inner,0,4096\n"
+    )
+    assert "Pre-training also uses 8 unlabelled windows" in run(GENERATE).stderr
+    more = augment.load("out.npz")
+    assert (~more.synthetic).sum() == 8
+    assert more.X.tobytes() != augment.generate(more[~more.synthetic], cluster=True, per_class=12).X.tobytes()
