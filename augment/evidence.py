@@ -46,7 +46,7 @@ def gather_evidence(data: Windows, *, per_class: int, values: int, rng: np.rando
 def described(data: Windows) -> Windows:
     """The windows with their kind, geometry and healthy label stated."""
     kind = data.kind or infer_kind(data.X[:: -(-len(data) // KIND_SAMPLE)], data.rate)
-    log.info(f"Kind of data: {kind}" + ("." if data.kind else " (inferred; --kind overrides it)."))
+    log.info(f"Kind of data: {kind} (--kind overrides it).")
     return replace(data, kind=kind, geometry=geometry_of(data), healthy=healthy_label_of(data))
 
 
