@@ -2,14 +2,17 @@
 
 import math
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from torch.utils.data import Dataset, get_worker_info
 
+from augment.evidence import labels_of
 from augment.filling import fill_classes, shortfall
 from augment.items import Items
+from augment.readers.labels import spelled_label
 from augment.request import Request
 from quality.errors import InputError
 
@@ -29,6 +32,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         y: The labels, if `data` is an array.
         time_axis: Which axis of one window is time.
         options: Those of `augment.generate`, such as `method`, `per_class`, `seed` or `from_generator`.
+            Also what arrays cannot say: `healthy_label`, `kind`, `rate`, `bearing`, and one `rpm` for all.
 
     >>> X = np.random.default_rng(0).normal(size=(30, 2, 50))
     >>> dataset = AugmentedDataset(X, [0] * 25 + [1] * 5, per_class=40)
@@ -38,10 +42,16 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
     """
 
     def __init__(self, data: Any, y: Any = None, *, time_axis: int = -1, **options: Any) -> None:
+        known: dict[str, Any] = {
+            name: options.pop(name) for name in ("rate", "rpm", "bearing", "kind") if name in options
+        }
+        healthy = options.pop("healthy_label", None)
         self._request = Request(**options)
         self._items = Items(data, y, time_axis, self._request.seed)
-        self._fitted = self._request.fit(self._items.windows)
-        self._wanted = self._request.wanted(self._items.counts, self._fitted.design.options.method)
+        if healthy is not None:
+            known["healthy"] = spelled_label(healthy, labels_of(self._items.windows))
+        self._fitted = self._request.fit(replace(self._items.windows, **known))
+        self._wanted = self._request.wanted(self._items.counts, self._fitted)
         self._labels = [label for label, count in self._wanted.items() for _ in range(count)]
         # Workers start from a copy of this object in every epoch. Shared memory tells each how often it has.
         self._starts = torch.zeros(MAX_WORKERS + 1, dtype=torch.int64).share_memory_()

@@ -23,6 +23,7 @@ from augment.diagnosers.methods import (
 from augment.diagnosers.training_set import bounded, training_set
 from augment.evidence import geometry_of, labels_of
 from augment.files import PathLike
+from augment.readers.labels import spelled_label
 from augment.storage import batches
 from augment.windows import Windows
 from generators.methods import DEFAULT_METHOD, Options
@@ -93,11 +94,9 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         kind_of_method, rng = diagnoser_named(self.method), np.random.default_rng(self.seed)
         self._check_options(target, labelled_target)
         data = _as_windows(X)
-        data = replace(
-            data,
-            y=data.y if y is None else y,
-            healthy=data.healthy if self.healthy_label is None else self.healthy_label,
-        )
+        data = data if y is None else replace(data, y=y)
+        if self.healthy_label is not None:
+            data = replace(data, healthy=spelled_label(self.healthy_label, labels_of(data)))
         unlabelled = None if target is None else bounded(_without_labels(_as_windows(target)), rng)
         source = training_set(
             data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress
@@ -111,12 +110,12 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             )
         sets = list(map(Labelled, known, np.split(positions, [len(source)])))
         classes, intake = self.classes_.tolist(), Intake.fit(source, usual_windows(source).X)
-        healthy = classes.index(source.healthy) if source.healthy in classes else None
+        healthy = next((k for k, label in enumerate(classes) if str(label) == str(source.healthy)), None)
         method = kind_of_method(self.method, intake, classes, healthy, self.device, self.network)
         start = (
             self.pretrained
             if isinstance(self.pretrained, Diagnoser | None)
-            else Diagnoser.load(self.pretrained)
+            else Diagnoser.load(self.pretrained, network=self.network)
         )
         method.fit(
             Task(
@@ -187,6 +186,10 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             )
             model.method_ = diagnoser_named(model.method)(*parts)
             return model
+
+    def __sklearn_clone__(self) -> Self:
+        """scikit-learn's own would also strip a `pretrained` model of what it learned."""
+        return type(self)(**self.get_params(deep=False))
 
     def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
         Options(method=self.generator or DEFAULT_METHOD, device=self.device)

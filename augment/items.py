@@ -38,7 +38,10 @@ class Items:
 
     def __getitem__(self, index: int) -> tuple[Any, Any]:
         if self._y is None:
-            return self._data[index]
+            item = self._data[index]
+            if not isinstance(item, tuple | list) or len(item) != 2:
+                raise InputError(f"item {index} of the dataset is not a pair of a window and a label")
+            return item[0], item[1]
         window = self._data[index]
         # torch warns of a read-only array, and a training loop may write to what it gets.
         return np.array(window) if isinstance(window, np.ndarray) else window, self._y[index]
@@ -61,8 +64,6 @@ class Items:
         most = int(np.clip(FIT_VALUES // 4 // _as_array(self._example).size, 10, FIT_WINDOWS_PER_CLASS))
         for index in range(len(self)):
             item = self[index]
-            if not isinstance(item, tuple | list) or len(item) != 2:
-                raise InputError(f"item {index} of the dataset is not a pair of a window and a label")
             name = _name_of(item[1])
             self._labels.setdefault(name, item[1])
             self.counts[name] += 1

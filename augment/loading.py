@@ -14,7 +14,7 @@ from augment.files import PathLike, reading
 from augment.readers.channels import Channels, channel_list, find_channel
 from augment.readers.cutting import cut_windows
 from augment.readers.formats import read_contents
-from augment.readers.labels import label_key
+from augment.readers.labels import spelled_label
 from augment.readers.manifest import Entry
 from augment.readers.options import Options
 from augment.readers.sources import list_entries
@@ -99,13 +99,14 @@ def _load(
     for option, given, own in (("rate", rate, data.rate), ("rpm", options.rpm, data.rpm)):
         if given is not None and own is not None and not np.any(own == given):
             log.warning(f"{name} gives its own {option}, so {given:g} is not used.")
+    if healthy_label is not None and data.y is not None:
+        with reading(name, "labelled data"):
+            healthy_label = spelled_label(healthy_label, data.y)
     given_parts: dict[str, Any] = {
         "rate": None if data.rate else rate,
         "rpm": options.rpm if data.rpm is None else None,
         "bearing": bearing,
-        "healthy": healthy_label
-        if healthy_label is None or data.y is None
-        else _spelled(healthy_label, data.y, name),
+        "healthy": healthy_label,
         "kind": kind,
     }
     changes = {part: value for part, value in given_parts.items() if value is not None}
@@ -137,17 +138,6 @@ def _labelled_entries(classes: Mapping[Label, Any]) -> list[Entry]:
     if not entries:
         raise InputError("the dict is empty; give a recording for each label")
     return entries
-
-
-def _spelled(healthy: Label, y: np.ndarray, name: Path) -> str:
-    labels = np.unique(y).astype(str).tolist()
-    found = [label for label in labels if label == str(healthy)]
-    found += [label for label in labels if label_key(label) == label_key(str(healthy))]
-    if not found:
-        raise InputError(
-            f"{name}: the healthy class '{healthy}' has no windows; the labels are {', '.join(labels)}"
-        )
-    return found[0]
 
 
 def _chosen_part(data: Windows, options: Options) -> Windows:

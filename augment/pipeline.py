@@ -1,6 +1,5 @@
 """`augment.generate`: cluster, generate and vet, until every class has its count."""
 
-import logging
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -25,8 +24,6 @@ from quality.context import Label
 from quality.errors import InputError
 from quality.gate.gate import PASS_RATE
 from quality.progress import Progress, silent
-
-log = logging.getLogger("augment")
 
 
 class ShortfallError(RuntimeError):
@@ -103,11 +100,11 @@ def generate(
 
     like, given = (fitted.real, 0) if data is None else (data, len(data))
     counts = {label: count if given else 0 for label, count in Counter(labels_of(like).tolist()).items()}
-    wanted = request.wanted(counts, fitted.design.options.method)
+    wanted = request.wanted(counts, fitted)
     X = allocate((given + sum(wanted.values()), *like.X.shape[1:]), like.X.dtype)
-    fillings = fill_classes(
-        X[given:], fitted, wanted, request.ranges, np.random.default_rng([seed, 1]), progress
-    )
+    # Data that was topped up before must not get the same draws again.
+    rng = np.random.default_rng([seed, 1, int(like.is_synthetic.sum())])
+    fillings = fill_classes(X[given:], fitted, wanted, request.ranges, rng, progress)
     none = np.empty(0, int)
     nothing = Samples(np.empty((0, 0)), labels_of(fitted.real)[:0], np.empty(0), none, none[:, None])
     made = join([nothing, *(batch for filling in fillings.values() for batch in filling.batches)])

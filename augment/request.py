@@ -128,9 +128,9 @@ class Request:
         )
         return fit_generator(real, design, progress=progress, unlabelled=self._pretraining_windows(real, rng))
 
-    def wanted(self, counts: Mapping[Label, int], method: str) -> dict[Label, int]:
+    def wanted(self, counts: Mapping[Label, int], fitted: FittedGenerator) -> dict[Label, int]:
         """How many windows to add to each class."""
-        largest, extra = max(counts.values()), 0
+        largest, extra, method = max(counts.values()), 0, fitted.design.options.method
         if self.per_class is None and (method == DEFAULT_METHOD or self.ranges):
             # If only faults were varied, a classifier could learn that varied means faulty.
             extra = int(np.clip(largest, *HEADROOM))
@@ -138,6 +138,9 @@ class Request:
             log.info(f"Levelling stops at {LEVELLING_CAP:,} windows a class; --per-class sets another count.")
         target = int(self.per_class or min(largest, LEVELLING_CAP))
         wanted = {label: max(target - count, 0) + extra for label, count in sorted(counts.items())}
+        if self.per_class is None and self.from_generator is None:
+            # A class of a stopped machine, such as `off`, has nothing to level it with.
+            wanted |= dict.fromkeys(wanted.keys() - set(fitted.generator.y.tolist()), 0)
         if not any(wanted.values()):
             log.warning(f"Every class already has {target:,} windows or more; raise --per-class to add some.")
         return wanted

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from augment.pipeline import generate
+from augment.readers.labels import spelled_label
 from augment.windows import Windows
 from quality.context import Kind, Label
 
@@ -54,7 +55,8 @@ class FaultOversampler(BaseEstimator):
             "rate": self.rate,
             "bearing": self.bearing,
         }
-        data = Windows(np.asarray(X), np.asarray(y), healthy=self.healthy_label, kind=self.kind, **known)
+        healthy = None if self.healthy_label is None else spelled_label(self.healthy_label, np.asarray(y))
+        data = Windows(np.asarray(X), np.asarray(y), healthy=healthy, kind=self.kind, **known)
         options = {
             name: getattr(self, name)
             for name in ("method", "cluster", "per_class", "rpm_range", "gate", "seed")

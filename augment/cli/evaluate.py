@@ -75,7 +75,7 @@ def evaluate(
         evaluation.save(out)
         evaluation.save_runs(runs)
     figures = evaluation.summary.filter(COLUMNS).dropna(axis=1).round(1)
-    headings = {"Method": False} | {COLUMNS[name]: True for name in figures} | {"Against none": False}
+    headings = {"Method": False} | {COLUMNS[name]: True for name in figures} | {"Verdict": False}
     terminal.show_table(headings, figures.join(evaluation.summary.verdict).itertuples())
     for line in [*evaluation.notes, f"Wrote {out} and {runs}."]:
         terminal.say(line)

@@ -68,7 +68,7 @@ def quality_report(
         terminal.say(line)
     for path in filter(None, writers):
         terminal.say(f"Wrote {path}.")
-    if keep not in writers:
+    if keep and keep not in writers:
         terminal.say(f"No candidate was accepted, so {keep} was not written.", stderr=True)
     if fail_under is not None:
         least = fail_under / 100 if fail_under > 1 else fail_under

@@ -81,10 +81,9 @@ class Ensemble(Method):
 
     def _from_another_machine(self, windows: Windows) -> np.ndarray:
         """On the machine that it knows, a foreign sound is evidence of a fault, so there must be a second sign."""
-        intake = self.intake
-        other_set_up = (windows.rate or intake.rate, windows.geometry or intake.geometry) != (
-            intake.rate,
-            intake.geometry,
+        other_set_up = self.intake.rate_ratio(windows) != 1 or windows.geometry not in (
+            None,
+            self.intake.geometry,
         )
         if "spectra" not in self.state:
             return np.ones(len(windows), bool)

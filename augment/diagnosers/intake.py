@@ -1,5 +1,6 @@
 """A model's own preprocessing: any windows, at its rate and in its units."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
@@ -20,6 +21,7 @@ class Intake:
     rate: float | None
     length: int
     channels: list[str] | None
+    units: list[str] | None
     geometry: Geometry | None
     origin: np.ndarray  # (channels, 1)
     unit: np.ndarray
@@ -31,26 +33,38 @@ class Intake:
         unit = channel_spread(usual if source.kind == "process" else level_and_swing(usual)[1])
         unit = nonzero(np.where(unit > 0, unit, 0.1 * channel_spread(source.X)))
         channels = None if source.channels is None else source.channel_names
+        units = None if source.units is None else source.units.tolist()
         origin = usual.mean((0, 2), dtype=np.float64)[:, None]
-        return cls(source.kind, source.rate, source.X.shape[-1], channels, source.geometry, origin, unit)
+        return cls(
+            source.kind, source.rate, source.X.shape[-1], channels, units, source.geometry, origin, unit
+        )
 
     def standard(self, windows: Windows) -> np.ndarray:
         """The windows at the model's rate, with its channels in order, in units of the usual spread."""
-        X = (self.in_order(windows) - self.origin) / self.unit
-        if self.rate and windows.rate and not np.isclose(self.rate, windows.rate):
+        X, ratio = (self.in_order(windows) - self.origin) / self.unit, self.rate_ratio(windows)
+        if ratio != 1:
             from scipy.signal import resample_poly
 
-            ratio = Fraction(self.rate / windows.rate).limit_denominator(1000)
-            X = resample_poly(
-                X, *ratio.as_integer_ratio(), axis=-1, padtype="mean" if self.kind == "vibration" else "line"
-            )
-        least = MIN_VIBRATION_LENGTH if self.kind == "vibration" else self.length
-        if X.shape[-1] < least or (self.kind == "process" and X.shape[-1] > self.length + 1):
+            padding = "mean" if self.kind == "vibration" else "line"
+            X = resample_poly(X, *ratio.as_integer_ratio(), axis=-1, padtype=padding)
+        length = X.shape[-1]
+        # At another rate, a whole number of samples may not give the same duration.
+        if (
+            length < MIN_VIBRATION_LENGTH
+            if self.kind == "vibration"
+            else abs(length - self.length) > math.ceil(ratio)
+        ):
             raise InputError(
-                f"at the model's rate these windows have {X.shape[-1]} samples, and it learned from {self.length}; "
+                f"at the model's rate these windows have {length} samples, and it learned from {self.length}; "
                 "cut them to the same duration with --window"
             )
-        return np.clip(X if self.kind == "vibration" else X[..., : self.length], -1e9, 1e9).astype(np.float32)
+        if self.kind == "process":
+            X = X[..., np.minimum(np.arange(self.length), length - 1)]
+        return np.clip(X, -1e9, 1e9).astype(np.float32)
+
+    def rate_ratio(self, windows: Windows) -> Fraction:
+        """The model's rate over the windows'."""
+        return Fraction(self.rate / windows.rate if self.rate and windows.rate else 1).limit_denominator(1000)
 
     def waveforms(self, windows: Windows) -> np.ndarray:
         """What a network sees: vibration at unit loudness, and process data with its far values compressed."""
@@ -62,15 +76,20 @@ class Intake:
 
     def in_order(self, windows: Windows) -> np.ndarray:
         names = windows.channel_names
-        if self.channels and set(self.channels) <= set(names):
-            return windows.X[:, [names.index(name) for name in self.channels]]
+        by_name = self.channels and set(self.channels) <= set(names)
+        order = [names.index(name) for name in self.channels or []] if by_name else list(range(len(names)))
         # One channel under another name can only be the one that is meant.
-        if len(names) != len(self.unit) or (
-            self.channels and windows.channels is not None and len(names) > 1
-        ):
+        renamed = not by_name and self.channels and windows.channels is not None and len(names) > 1
+        if len(order) != len(self.unit) or renamed:
             own = ", ".join(self.channels or map(str, range(len(self.unit))))
             raise InputError(
                 f"the model has channels {own}, and the data has {', '.join(names)}; "
                 "choose with --channels, or train with --pretrained for other channels"
             )
-        return windows.X
+        if self.units and windows.units is not None:
+            for own, theirs in zip(self.units, windows.units[order], strict=True):
+                if own and theirs and own != theirs:
+                    raise InputError(
+                        f"the model learned a channel in {own}, and the data has it in {theirs}; convert it"
+                    )
+        return windows.X.take(order, 1)

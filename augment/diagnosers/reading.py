@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from augment.loading import load
+from augment.validation import MIN_LENGTH
 from augment.windows import Windows
 
 
@@ -12,7 +13,7 @@ def load_like(path: Path, length: int, model_rate: float | None, /, **reading: A
     window, hop = reading.pop("window"), reading.pop("hop")
     if path.suffix.lower() == ".npz":
         return load(path, **reading)
-    data = load(path, window=window or length, hop=hop, **reading)
-    if window is None and model_rate and data.rate and data.rate != model_rate:
-        return load(path, window=round(length * data.rate / model_rate), hop=hop, **reading)
-    return data
+    if window is None and model_rate:
+        rate = load(path, **reading).rate
+        window = max(round(length * (rate or model_rate) / model_rate), MIN_LENGTH)
+    return load(path, window=window or length, hop=hop, **reading)

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from augment.evidence import described, gather_evidence, labels_of
+from augment.evidence import described, gather_evidence, labels_of, stopped_windows
 from augment.pipeline import ShortfallError, generate
 from augment.request import MAX_SPEED_RATIO
 from augment.windows import Windows
+from generators.clustering import SPEED_TOLERANCE
 from quality.progress import Progress
 
 MOST_PER_CLASS = 1500
@@ -27,14 +28,15 @@ def training_set(
     rng: np.random.Generator,
     progress: Progress,
 ) -> Windows:
-    y = labels_of(data)
-    classes, size = np.unique(y), data.X[0].size
+    classes, size = np.unique(labels_of(data)), data.X[0].size
     if data.is_synthetic.any():
+        if rpm_range:
+            log.warning(
+                "--rpm-range has no effect on data that holds synthetic windows; give it to generate."
+            )
         log.info("The data holds synthetic windows already, and is used as it is.")
         most = int(np.clip(ALL_VALUES // (len(classes) * size), ADDED_PER_CLASS[0], MOST_PER_CLASS))
-        return described(
-            data[np.concatenate([rng.permutation(np.flatnonzero(y == c))[:most] for c in classes])]
-        )
+        return described(data[_real_first(data, most, rng)])
     real = gather_evidence(data, per_class=MOST_PER_CLASS, values=REAL_VALUES, rng=rng)
     if generator is None:
         return real
@@ -61,6 +63,18 @@ def bounded(windows: Windows, rng: np.random.Generator) -> Windows:
     return windows[np.sort(rng.permutation(len(windows))[:most])]
 
 
+def _real_first(data: Windows, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows of at most `most` running windows a class. Real ones may take half, so that scarce faults all stay."""
+    y, running, rows = labels_of(data), ~stopped_windows(data), []
+    for label in np.unique(y[running]):
+        real, made = (
+            rng.permutation(np.flatnonzero((y == label) & running & (data.is_synthetic == side)))
+            for side in (False, True)
+        )
+        rows.append(np.r_[real[: max(most // 2, most - len(made))], made][:most])
+    return np.concatenate(rows)
+
+
 def _speeds_of_both(source: Windows, target: Windows | None) -> tuple[float, float] | None:
     """The range from the source's speeds to the target's, as far as a change of speed can reach."""
     if (
@@ -71,4 +85,6 @@ def _speeds_of_both(source: Windows, target: Windows | None) -> tuple[float, flo
         return None
     slowest, fastest, speeds = source.speeds.min(), source.speeds.max(), target.speeds[target.speeds > 0]
     reached = np.clip(speeds, fastest / MAX_SPEED_RATIO, slowest * MAX_SPEED_RATIO)
-    return min(slowest, reached.min()), max(fastest, reached.max())
+    low, high = min(slowest, reached.min()), max(fastest, reached.max())
+    # Aiming at a single speed would vary it less than the default does.
+    return (low, high) if high > (1 + SPEED_TOLERANCE) * low else None

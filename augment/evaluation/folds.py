@@ -1,6 +1,6 @@
 """Folds in which nothing of the test is in the training set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,21 +26,19 @@ class Plan:
 def plan_folds(data: Windows, column: str | None) -> Plan:
     """Hold out each value of a column in turn, or each part of the recordings if no class would be left."""
     y, notes = labels_of(data), []
-    recordings = next((own for own in (data.group, data.recording) if own is not None), y)
-    values = recordings if column is None else column_of(data, column)
-    alone = [str(label) for label in np.unique(y) if len(np.unique(values[y == label])) < 2]
+    recordings = next((own for own in (data.group, data.recording) if own is not None), None)
+    values = column_of(data, column) if column else y if recordings is None else recordings
+    recordings, values = values if recordings is None else recordings, values.astype(str)
+    alone = [label for label in np.unique(y) if len(np.unique(values[y == label])) < 2]
     if len(np.unique(y)) - len(alone) >= 2:
         if alone:
-            notes.append(
-                f"Never tested, as all their windows share one {column or 'group'}: {', '.join(alone)}."
-            )
-        fixed = np.isin(y.astype(str), alone)
-        tests = {name: test & ~fixed for name, test in _by_value(values, y, fixed)}
-        return Plan(
-            {name: (~test & ~overlapping(data, test), test) for name, test in tests.items()},
-            recordings,
-            notes,
-        )
+            names = ", ".join(map(str, alone))
+            notes.append(f"Never tested, as all their windows share one {column or 'group'}: {names}.")
+        folds = {}
+        for name, held in _by_value(values, y, np.isin(y, alone)):
+            train = ~held & ~overlapping(data, held)
+            folds[name] = train, held & np.isin(y, y[train])
+        return Plan(folds, recordings, notes)
     if column not in (None, "group", "recording"):
         raise InputError(
             f"holding out {column} would leave no class to learn from; each needs two or more values of it"
@@ -50,21 +48,26 @@ def plan_folds(data: Windows, column: str | None) -> Plan:
         "optimistic: a classifier can recognise a recording without knowing its fault."
     )
     place = _place_in_time(data, np.strings.add(recordings.astype(str), y.astype(str)))
-    part, folds = (TIME_FOLDS * place).astype(int), {}
+    part, folds = (TIME_FOLDS * place).astype(int), dict[str, tuple[np.ndarray, np.ndarray]]()
     for k in np.unique(part):
         near = np.abs(place - (k + 0.5) / TIME_FOLDS) < 0.5 / TIME_FOLDS + GAP_SHARE
         folds[f"part {k + 1}"] = ~near & ~overlapping(data, part == k), part == k
     return Plan(folds, np.strings.add(recordings.astype(str), part.astype(str)), notes)
 
 
-def _by_value(values: np.ndarray, y: np.ndarray, fixed: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+def _by_value(values: np.ndarray, y: np.ndarray, fixed: np.ndarray) -> Iterable[tuple[str, np.ndarray]]:
     """A fold for each value, or where there are many, for each of a few lots that share the classes out."""
-    distinct, first = np.unique(values[~fixed], return_index=True)
-    by_class = distinct[np.argsort(y[~fixed][first], kind="stable")]
-    count = min(len(distinct), MOST_FOLDS)
-    for k in range(count):
-        held = by_class[k::count]
-        yield str(held[0]) if len(held) == 1 else f"lot {k + 1}", np.isin(values, held)
+    distinct = np.unique(values[~fixed])
+    if len(distinct) <= MOST_FOLDS:
+        return {str(value): values == value for value in distinct}.items()
+    lots, load = np.zeros(len(values), int), np.zeros((MOST_FOLDS, len(np.unique(y))))
+    rarity = np.array([len(np.unique(values[y == label])) for label in np.unique(y)]) ** -2.0
+    for value in distinct:
+        has = np.isin(np.unique(y), y[values == value])
+        # The lot that has least of its rarest class, so that no lot takes a class whole.
+        lot = np.lexsort([load.sum(1), load @ (has * rarity)])[0]
+        lots[values == value], load[lot] = lot + 1, load[lot] + has
+    return {f"lot {lot}": lots == lot for lot in np.unique(lots[lots > 0])}.items()
 
 
 def _place_in_time(data: Windows, runs: np.ndarray) -> np.ndarray:

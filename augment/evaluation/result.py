@@ -32,6 +32,7 @@ class Evaluation:
     _data: Windows
     _units: np.ndarray
     _outcomes: list[Outcome]
+    _baselines: dict[str, str]  # for transfer methods, the same classifier without adaptation
     notes: list[str]
 
     def __repr__(self) -> str:
@@ -56,9 +57,11 @@ class Evaluation:
             table[method] = (
                 pd.DataFrame(self._scores(rows, predicted) for predicted in by_seed).mean().to_dict()
             )
-            gain = table[method]["balanced_accuracy"] - table[BASELINE]["balanced_accuracy"]
+            baseline = self._baselines.get(method, BASELINE)
+            gain = table[method]["balanced_accuracy"] - table[baseline]["balanced_accuracy"]
             low, high = np.quantile(resamples[method], INTERVAL)
-            verdict = _verdict(gain, *np.quantile(resamples[method] - resamples[BASELINE], INTERVAL))
+            verdict = _verdict(gain, *np.quantile(resamples[method] - resamples[baseline], INTERVAL))
+            verdict = verdict if baseline == BASELINE else f"against {baseline}: {verdict}"
             table[method] |= {
                 "low": low,
                 "high": high,

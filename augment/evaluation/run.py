@@ -10,12 +10,18 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from augment.diagnosers.methods import DEFAULT_DIAGNOSER, DIAGNOSERS, NEED_LABELLED_TARGET, NEED_TARGET
+from augment.diagnosers.methods import (
+    DEFAULT_DIAGNOSER,
+    DIAGNOSERS,
+    NEED_LABELLED_TARGET,
+    NEED_TARGET,
+    WITHOUT_NETWORK,
+)
 from augment.diagnosers.training_set import training_set
 from augment.diagnosis import Diagnoser
 from augment.evaluation.folds import plan_folds
 from augment.evaluation.result import BASELINE, Evaluation, Outcome
-from augment.evidence import described, gather_evidence, labels_of, require_windows
+from augment.evidence import described, gather_evidence, labels_of, require_windows, stopped_windows
 from augment.windows import Windows
 from generators.methods import DEFAULT_METHOD, METHODS
 from quality.errors import InputError
@@ -24,6 +30,8 @@ from quality.progress import Progress, silent
 OVERSAMPLING = "oversampling"
 ADAPTING = (DEFAULT_DIAGNOSER, *NEED_TARGET)
 REAL_PER_CLASS, REAL_VALUES = 1000, 2**24
+
+log = logging.getLogger("augment")
 
 OwnGenerator = Callable[[Windows, int], Windows]
 
@@ -44,7 +52,8 @@ def evaluate(
     """Compare no augmentation, plain oversampling and the chosen methods, on groups that training never sees.
 
     Args:
-        data: Labelled windows. Synthetic ones are left out, as their parents may be in the test.
+        data: Labelled windows. Synthetic ones are left out, as their parents may be in the test. So are
+            those from a stopped machine.
         hold_out: The column whose values are held out in turn; `group` by default.
         methods: Names of generators and of diagnosis methods. In a mapping, a name may stand for your own
             function, from training `Windows` and a seed to the `Windows` to train on.
@@ -59,10 +68,18 @@ def evaluate(
     """
     require_windows(data)
     chosen: dict[str, OwnGenerator | None] = {BASELINE: None, OVERSAMPLING: oversampled}
+    baselines = {}
     for name in methods:
-        chosen.setdefault(name, methods[name] if isinstance(methods, Mapping) else None)
+        own = methods[name] if isinstance(methods, Mapping) else None
+        if own is None and name in NEED_TARGET:
+            baselines[name] = "features" if name in WITHOUT_NETWORK else "source-only"
+            chosen.setdefault(baselines[name], None)
+        chosen.setdefault(name, own)
     _check_options(chosen, shots, seeds)
-    data = described(data[~data.is_synthetic] if data.is_synthetic.any() else data)
+    unusable = data.is_synthetic | stopped_windows(data)
+    data = described(data[~unusable] if unusable.any() else data)
+    if shots and data.healthy is None:
+        log.warning("No class is marked as healthy, so --shots limits every class; see --healthy-label.")
     plan, outcomes = plan_folds(data, hold_out), list[Outcome]()
     options = {"steps": steps, "device": device}
     with _quietly():
@@ -83,7 +100,7 @@ def evaluate(
     notes.append(f"The baselines and the generators' windows trained the classifier {judge}.")
     if data.kind == "vibration" and data.rpm is not None:
         notes.append("Generators were told the range of the held-out speeds, as --rpm-range would tell them.")
-    return Evaluation(data, plan.units, outcomes, [*plan.notes, *notes])
+    return Evaluation(data, plan.units, outcomes, baselines, [*plan.notes, *notes])
 
 
 def oversampled(train: Windows, seed: int) -> Windows:
@@ -105,7 +122,10 @@ def _train_and_predict(
     options: dict[str, Any],
 ) -> np.ndarray:
     if own is None and name in DIAGNOSERS:
-        model = Diagnoser(method=name, seed=seed, **options)
+        # Only the ensemble stands for all of `train`. The others show what their adaptation alone is worth.
+        model = Diagnoser(
+            method=name, generator=DEFAULT_METHOD if name == DEFAULT_DIAGNOSER else None, seed=seed, **options
+        )
         return model.fit(train, target=test).predict(test)
     if own:
         train = own(train, seed)
@@ -148,8 +168,8 @@ def _quietly() -> Iterator[None]:
         seen.add(record.getMessage())
         return record.levelno >= logging.WARNING and not repeated
 
-    logging.getLogger("augment").addFilter(is_news)
+    log.addFilter(is_news)
     try:
         yield
     finally:
-        logging.getLogger("augment").removeFilter(is_news)
+        log.removeFilter(is_news)

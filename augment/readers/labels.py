@@ -5,6 +5,9 @@ import unicodedata
 
 import numpy as np
 
+from quality.context import Label
+from quality.errors import InputError
+
 log = logging.getLogger("augment")
 
 
@@ -29,3 +32,13 @@ def typed(cells: np.ndarray) -> np.ndarray:
         for cell in np.unique(cells).tolist()
     )
     return cells.astype(np.int64) if plain else cells
+
+
+def spelled_label(healthy: Label, y: np.ndarray) -> str:
+    """The healthy label that the user gave, as the data spells it."""
+    labels = np.unique(y).astype(str).tolist()
+    found = [label for label in labels if label == str(healthy)]
+    found += [label for label in labels if label_key(label) == label_key(str(healthy))]
+    if not found:
+        raise InputError(f"the healthy class '{healthy}' has no windows; the labels are {', '.join(labels)}")
+    return found[0]

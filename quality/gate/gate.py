@@ -175,13 +175,14 @@ class Gate:
     ) -> dict[str, np.ndarray]:
         parents = declared.parents[:, :2]
         kin = np.where(declared.has()[:, None] & (self._y[parents] == label), self._place[parents], -1)
+        orphans = declared.has() & (parents[:, 0] < 0)  # Any window that one resembles may be its parent.
         low, high = X.min(-1), X.max(-1)
         lowest, highest = (-np.inf, np.inf) if self.limits is None else self.limits.T
         seen = self._instruments
         counts = X[:, seen.whole[:, 0]]
         return {
             "limit": ((low < lowest) | (high > highest)).any(1),
-            "copy": self.standards[label].originals.copied_by(new.X, kin),
+            "copy": self.standards[label].originals.copied_by(new.X, kin) & ~orphans,
             "sign": (((low < 0) & (seen.lowest.T >= 0)) | ((high > 0) & (seen.highest.T <= 0))).any(1),
             "integer": (np.rint(counts) != counts).any((1, 2)) & ~declared.excused_from("integer"),
         }

@@ -45,7 +45,7 @@ def test_every_method_learns_saves_and_labels_each_window_alone(method, machine,
     np.testing.assert_allclose(chances.sum(1), 1)
     np.testing.assert_allclose(model.predict_proba(test[:3]), chances[:3], atol=1e-4)
     model.save(tmp_path / "model")
-    np.testing.assert_array_equal(Diagnoser.load(tmp_path / "model").predict_proba(test), chances)
+    np.testing.assert_allclose(Diagnoser.load(tmp_path / "model").predict_proba(test), chances, atol=1e-9)
 
 
 def test_the_targets_labels_and_names_cannot_reach_the_model(tmp_path):
@@ -181,3 +181,23 @@ def test_the_commands_go_from_recordings_to_verdicts(run, rng):
     np.testing.assert_allclose(rows["p_=inner"] + rows.p_normal, 1, atol=1e-5)
     assert ["today.npy", "=inner", "4", "4", "none"] in map(str.split, result.stdout.splitlines())
     assert "cannot be read as a saved model" in run("predict manifest.csv today.npy --out labels.csv").stderr
+
+
+def test_scarce_real_faults_survive_the_sample(monkeypatch, rng):
+    monkeypatch.setattr(training_set, "MOST_PER_CLASS", 50)
+    data = replace(plant(500), synthetic=np.arange(1500) % 500 >= 3)
+    chosen = training_set.training_set(data, None, None, None, rng, None)
+    assert (len(chosen), (~chosen.synthetic).sum()) == (150, 9)
+
+
+def test_other_units_and_a_mistyped_healthy_label_are_refused():
+    model = quick("features").fit(replace(plant(), units=["kPa", "l/s", "C", ""]))
+    with pytest.raises(InputError, match="in kPa, and the data has it in bar"):
+        model.predict(replace(plant(), units=["bar", "l/s", "C", ""]))
+    with pytest.raises(InputError, match="'fine' has no windows"):
+        quick("features", healthy_label="fine").fit(plant())
+
+
+def test_process_data_at_a_rate_that_does_not_divide_the_window():
+    model, test = quick("features").fit(replace(plant(), rate=3)), plant(seed=1)
+    assert model.predict(replace(test, X=test.X[..., 1::3], rate=1)).shape == (30,)

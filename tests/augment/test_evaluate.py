@@ -117,7 +117,18 @@ def test_the_command_writes_a_page_and_a_row_per_run(run):
         "evaluate plant.npz --hold-out site --methods scaling,tca --classifier features --seeds 1 --out report.html"
     )
     assert "tca saw the held-out windows without their labels" in result.stdout
-    assert pd.read_csv("report.runs.csv").method.tolist() == ["none", "oversampling", "scaling", "tca"] * 3
+    assert (
+        pd.read_csv("report.runs.csv").method.tolist()
+        == ["none", "oversampling", "scaling", "features", "tca"] * 3
+    )
+    assert "against features: " in result.stdout
     page = Path("report.html").read_text("utf-8")
     assert "&lt;b&gt;hot" in page
     assert "<b>" not in page
+
+
+def test_no_lot_takes_a_rare_class_whole():
+    y, group = np.r_[["normal", "leak"] * 10, ["hot"] * 2], np.r_[np.arange(20) // 2, 0, 5]
+    for train, test in plan_folds(Windows(np.zeros((22, 9)), y, group=group), "group").folds.values():
+        assert "hot" in y[train]
+        assert (train ^ test).all()

@@ -95,3 +95,13 @@ def test_results_are_the_same_on_disk(monkeypatch):
 def test_a_request_that_cannot_fit_is_refused_with_its_size():
     with pytest.raises(InputError, match=r"need 12,288,000\.0 GB"):
         augment.generate(bearings(), per_class=10**12)
+
+
+def test_topping_up_again_repeats_nothing():
+    more = augment.generate(augment.generate(plant(), per_class=30), per_class=50)
+    assert len({window.tobytes() for window in more.X}) == 150
+
+
+def test_levelling_leaves_a_class_of_a_stopped_machine_alone():
+    data = replace(bearings(), rpm=np.repeat([1800, 1800, 0], 10))
+    assert counts(augment.generate(data)) == [110, 110, 10]
