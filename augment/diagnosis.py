@@ -221,5 +221,6 @@ def _as_windows(X: Any) -> Windows:
 def _without_labels(windows: Windows) -> Windows:
     """Only what a sensor and a tachometer would know. Names of recordings and groups can give a label away."""
     return Windows(
-        windows.X, **{name: getattr(windows, name) for name in ("rpm", "rate", "channels", "geometry")}
+        windows.X,
+        **{name: getattr(windows, name) for name in ("rpm", "rate", "channels", "units", "geometry")},
     )
