@@ -4,6 +4,7 @@
 
 Each cell is the balanced error in per cent, the mean of three seeds, after topping up to 200 windows a class.
 Only the default and `speed` are given the speeds of the test. A star marks a class left short by the gate.
+The row `train` is the default diagnoser in place of the small CNN.
 """
 
 import logging
@@ -59,6 +60,10 @@ def cell(method, cases):
     errors, mark = [], ""
     for seed, (train, test) in zip(SEEDS, cases, strict=True):
         speeds = rpm_range(train, test) if method in ("default", "speed") else None
+        if method == "train":
+            model = augment.Diagnoser(rpm_range=rpm_range(train, test), seed=seed).fit(train)
+            errors.append(balanced_error(test.y, model.predict(test)))
+            continue
         try:
             if method != "none":
                 train = augment.generate(
@@ -80,5 +85,5 @@ def cell(method, cases):
 logging.disable(logging.WARNING)
 cases = {name: [few_faults(name, seed) for seed in SEEDS] for name in RIGS}
 heading("Method", *RIGS)
-for method in sys.argv[2:] or ["none", *(name for name in METHODS if name != "waveform-wgan-gp")]:
+for method in sys.argv[2:] or ["none", *(name for name in METHODS if name != "waveform-wgan-gp"), "train"]:
     row(f"`{method}`", *(cell(method, own) for own in cases.values()))

@@ -10,7 +10,7 @@ import numpy as np
 from generators.methods import Options
 from generators.samples import Columns, Samples, join
 from generators.transforms.base import Step
-from generators.transforms.vibration import SpeedChange
+from generators.transforms.vibration import AimedSpeedChange
 from quality.context import MIN_VIBRATION_LENGTH, Context, Label
 from quality.errors import InputError
 from quality.instruments import Instruments
@@ -123,5 +123,5 @@ def spread_over(bounds: tuple[float, float], own: np.ndarray, rng: np.random.Gen
     return bounds[0] + (bounds[1] - bounds[0]) * (ranks + rng.random(len(own))) / len(own)
 
 
-def speed_change(rpm: np.ndarray, bounds: tuple[float, float], rng: np.random.Generator) -> SpeedChange:
-    return SpeedChange(ratios=spread_over(bounds, rpm, rng) / rpm)
+def speed_change(rpm: np.ndarray, bounds: tuple[float, float], rng: np.random.Generator) -> AimedSpeedChange:
+    return AimedSpeedChange(ratios=spread_over(bounds, rpm, rng) / rpm)

@@ -40,18 +40,18 @@ def to_unit_rms(X: Array) -> Array:
 def at_samples(X: Array, samples: Array) -> Array:
     """Every channel of each window at that window's (n, count) sample numbers."""
     xp, (n, channels, length) = array_namespace(X), X.shape
-    rows = xp.reshape(xp.arange(n * channels, device=device(X)), (n, channels, 1))
-    return xp.reshape(X, (-1,))[rows * length + samples[:, None, :]]
+    starts = xp.reshape(xp.arange(n * channels, device=device(X)) * length, (n, channels, 1))
+    # numpy and torch both take from the flattened array, which is quicker than any indexing.
+    return X.take(starts + samples[:, None, :])
 
 
 def at_times(X: Array, times: Array) -> Array:
     """`at_samples`, between the samples too. Times beyond either end are reflected."""
     xp, last = array_namespace(X), X.shape[-1] - 1
     times = xp.abs(last - xp.abs(last - xp.abs(times)))
-    whole = xp.floor(xp.minimum(times, xp.full_like(times[:, :1], last - 1)))
-    before = xp.astype(whole, xp.int64)
-    start = at_samples(X, before)
-    return start + (at_samples(X, before + 1) - start) * (times - whole)[:, None, :]
+    whole = xp.floor(times)
+    before, steps = xp.astype(whole, xp.int32), xp.concat([X[..., 1:], X[..., -1:]], axis=-1) - X
+    return at_samples(X, before) + at_samples(steps, before) * (times - whole)[:, None, :]
 
 
 def smooth_curves(weights: Array, length: int) -> Array:

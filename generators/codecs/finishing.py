@@ -15,9 +15,10 @@ from quality.views import centred, nonzero, power_spectrum
 STEPS = 12
 STEP_SIZES = np.geomspace(0.08, 0.018, STEPS)  # in units of a window's loudness
 MOMENTUM = 0.6
-# A trait is left alone within this share of the usual distance between real windows. Two drafts that far
+# A trait is left alone within this share of the usual distance between real windows. Two drafts 0.7 of it
 # from one anchor are as far from each other as real windows are.
-TOLERANCE = 0.5**0.5
+# Rhythm gets less, since its errors are not chance: noise under an envelope always weakens the harmonics.
+TOLERANCES = (0.7, 0.4, 0.7)
 TRAIT_WEIGHTS = (1, 4, 8)
 
 
@@ -30,7 +31,10 @@ def finish(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray, reach: np.
     real, drafts = real / nonzero(loudness), drafts / nonzero(drafts.std(-1, keepdims=True))
     known = _traits(torch.from_numpy(real))
     targets = [trait[anchors] for trait in known]
-    tolerances = [TOLERANCE * _distance(trait, trait.roll(1, 0)).median(0).values for trait in known]
+    tolerances = [
+        share * _distance(trait, trait.roll(1, 0)).median(0).values
+        for share, trait in zip(TOLERANCES, known, strict=True)
+    ]
 
     start, where, colour = map(torch.from_numpy, (drafts, _activity(drafts), _colour(real) * reach))
     nudge, velocity = torch.zeros_like(start, requires_grad=True), torch.zeros_like(start)

@@ -1,5 +1,6 @@
 """What every transform shares. Drawing its parameters is separate from applying them."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,10 +9,13 @@ import numpy as np
 from array_api_compat import array_namespace, is_torch_array
 
 from quality.arrays import Array, like
+from quality.compiled import in_threads
 from quality.errors import InputError
 
 if TYPE_CHECKING:
     from torch import nn
+
+BLOCK_VALUES = 2**17
 
 Shape = tuple[int, int, int]
 Parameters = dict[str, np.ndarray]
@@ -40,9 +44,23 @@ class Step(ABC):
             )
         xp = array_namespace(X)
         working = xp.astype(X, X.dtype if X.dtype == xp.float64 else xp.float32, copy=False)
-        made = self.change(working[:, None] if X.ndim == 2 else working, np.random.default_rng(seed)).X
+        made = self._in_blocks(working[:, None] if X.ndim == 2 else working, np.random.default_rng(seed))
         dtype = X.dtype if xp.isdtype(X.dtype, "real floating") else made.dtype
         return xp.astype(xp.reshape(made, X.shape), dtype, copy=False)
+
+    def _in_blocks(self, X: Array, rng: np.random.Generator) -> Array:
+        """numpy is far quicker within the cache, and uses one core. torch sees to both itself."""
+        size = max(BLOCK_VALUES // max(math.prod(X.shape[1:]), 1), 1)
+        if is_torch_array(X) or len(X) <= size:
+            return self.change(X, rng).X
+        made, starts = np.empty_like(X), range(0, len(X), size)
+
+        def fill(block: tuple[int, np.random.Generator]) -> None:
+            rows = slice(block[0], block[0] + size)
+            made[rows] = self.change(X[rows], block[1]).X
+
+        in_threads(fill, zip(starts, rng.spawn(len(starts)), strict=True))
+        return made
 
     def module(self) -> "nn.Module":
         """A layer that applies this in training mode only, seeded from torch's own random state."""

@@ -38,16 +38,18 @@ class SpeedChange(Transform):
     """Run the machine faster or slower: impacts move closer or apart, and resonances stay where they are.
 
     The resonances are filtered out, short grains of what is left are spaced anew, and the resonances ring
-    again. Loudness follows speed to a random power from 0 to 1. `ratios` fixes each window's ratio.
+    again. Loudness follows speed to a random power from 0 to 1.
     """
 
     min_ratio: float = 0.95
     max_ratio: float = 1.05
-    ratios: np.ndarray | None = None
+
+    def draw_ratios(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return log_uniform(self.min_ratio, self.max_ratio, count, rng)
 
     def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
         n, _, length = shape
-        ratio = log_uniform(self.min_ratio, self.max_ratio, n, rng) if self.ratios is None else self.ratios
+        ratio = self.draw_ratios(n, rng)
         size = next_fast_len(length + RUN_IN, real=True)
         gain = ratio[:, None, None] ** rng.random((n, 1, 1))
         return {"speed_ratio": ratio, "gain": gain, "start": rng.random((n, 1))} | _grains(ratio, size)
@@ -64,6 +66,16 @@ class SpeedChange(Transform):
         size = drawn["grain_samples"].shape[-1]
         rung = xp.fft.irfft(xp.fft.rfft(moved) * resonances.response(size), n=size)[..., -X.shape[-1] :]
         return level + to_unit_rms(level_and_swing(rung)[1]) * (rms(swing) * drawn["gain"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class AimedSpeedChange(SpeedChange):
+    """For one batch, whose windows each have a speed to reach."""
+
+    ratios: np.ndarray
+
+    def draw_ratios(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self.ratios
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from scipy import stats
 
 from augment import transforms as t
 from quality.context import Context
@@ -71,6 +72,7 @@ def test_noise_has_its_snr_and_colour(rng, exponent):
     X = 100 + rng.normal(size=(50, 2, 1024)) * [[1], [30]]
     noise = t.Noise(min_snr_db=12, max_snr_db=12, exponent=exponent)(X, rng) - X
     np.testing.assert_allclose(20 * np.log10(X.std((0, 2)) / noise.std((0, 2))), 12, atol=0.2)
+    assert exponent or stats.normaltest(noise[:, 0] / noise[:, 0].std(-1, keepdims=True), None).pvalue > 0.001
     power = np.square(np.abs(np.fft.rfft(noise[:, 0]))).mean(0)[1:-1]
     assert np.polyfit(np.log(np.arange(1, 512)), np.log(power), 1)[0] == pytest.approx(-exponent, abs=0.05)
 
