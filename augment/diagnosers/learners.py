@@ -12,12 +12,18 @@ TREES = 200
 MOST_LEAVES = 2000
 
 
-def fit_linear(F: np.ndarray, y: np.ndarray, classes: int, weights: np.ndarray | None = None) -> State:
-    """Logistic regression. A class that `y` lacks gets no probability."""
+def fit_linear(
+    F: np.ndarray,
+    y: np.ndarray,
+    classes: int,
+    weights: np.ndarray | None = None,
+    unit: np.ndarray | None = None,
+) -> State:
+    """Logistic regression. A class that `y` lacks gets no probability. `unit` is each feature's spread."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    present, mean, unit = np.unique(y), F.mean(0), nonzero(F.std(0))
+    present, mean, unit = np.unique(y), F.mean(0), nonzero(F.std(0) if unit is None else unit)
     slopes, intercepts = np.zeros((F.shape[1], classes)), np.where(np.isin(range(classes), present), 0, -1e4)
     if len(present) > 1:
         weights = balancing_weights(y) if weights is None else weights

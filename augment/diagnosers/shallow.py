@@ -60,7 +60,8 @@ class Tca(OnFeatures):
             guesses = probabilities(learner, target @ axes).argmax(1)
             gaps = mean_gaps(source / unit, y, target / unit, guesses, by_class=self.by_class)
             axes = transfer_components(both / unit, gaps) / unit[:, None]
-            learner = fit_linear(source @ axes, y, classes)
+            # One unit for all, or the least components, which mostly tell domains apart, would count as much.
+            learner = fit_linear(source @ axes, y, classes, unit=(both @ axes).std(0).mean())
         self.state |= {"axes": axes, "learner": learner}
 
     def predict(self, windows: Windows) -> np.ndarray:

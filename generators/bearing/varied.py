@@ -9,7 +9,7 @@ from generators.bearing.housing import Housing, MeasuredHousing
 from generators.bearing.variation import Fault, Setup
 from generators.samples import NO_PARENT, Samples
 from generators.transforms.base import log_uniform
-from generators.transforms.vibration import PathChange, PhaseShift, SpeedChange
+from generators.transforms.vibration import AimedSpeedChange, PathChange, PhaseShift
 from quality.arrays import level_and_swing, rms, to_unit_rms
 from quality.compiled import in_threads
 from quality.context import Label
@@ -95,4 +95,4 @@ class VariedSimulator:
 
 def at_speed(noise: np.ndarray, ratios: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Recorded noise at other speeds, as far as its grains can be spaced anew."""
-    return SpeedChange(ratios=np.clip(ratios, 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO))(noise, rng)
+    return AimedSpeedChange(ratios=np.clip(ratios, 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO)).change(noise, rng).X
