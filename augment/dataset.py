@@ -1,12 +1,12 @@
 """`augment.AugmentedDataset`: balanced, vetted windows for your own training loop."""
 
-import math
 import os
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch.utils.data import Dataset, get_worker_info
 
 from augment.evidence import labels_of
@@ -17,6 +17,8 @@ from augment.request import Request
 from quality.errors import InputError
 
 POOL_VALUES = 2**25
+# A worker's pool is lost when it ends, so it makes only so many windows of a class at a time.
+WORKER_BATCH = 128
 MAX_WORKERS = 1024
 
 
@@ -24,7 +26,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
     """The real windows, followed by places for synthetic ones that bring the classes level.
 
     A synthetic place gives a new vetted window each time it is read, so no epoch, worker or rank repeats one.
-    They come from a pool that is renewed as it runs out, which is once an epoch unless it would be very large.
+    They come from a pool that is renewed as it runs out, in the main process about once an epoch.
     The same seed, loader settings and number of workers give the same windows. Split before you wrap.
 
     Args:
@@ -57,7 +59,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         self._starts = torch.zeros(MAX_WORKERS + 1, dtype=torch.int64).share_memory_()
         self._owner: tuple[int, int] | None = None
         self._start_stream()
-        self._renew(list(self._wanted))
+        self._renew()
 
     def __len__(self) -> int:
         return len(self._items) + len(self._labels)
@@ -69,7 +71,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         label = self._labels[place]
         self._start_stream()
         if not self._pool.get(label):
-            self._renew([label])
+            self._renew()
         return self._items.dress(self._pool[label].pop(), label)
 
     def _start_stream(self) -> None:
@@ -82,19 +84,22 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         owner = os.getpid(), int(os.environ.get("RANK", 0)) if rank is None else rank
         if owner != self._owner:
             worker = get_worker_info()
-            number, self._sharing = (worker.id + 1, worker.num_workers) if worker else (0, 1)
+            number = worker.id + 1 if worker else 0
             self._starts[number] += 1
             self._rng = np.random.default_rng(
                 [self._request.seed, owner[1], number, int(self._starts[number])]
             )
             self._owner, self._pool = owner, dict[Any, list[np.ndarray]]()
 
-    def _renew(self, labels: list[Any]) -> None:
+    def _renew(self) -> None:
+        labels = [label for label in self._wanted if not self._pool.get(label)]
         like = self._items.windows.X
         most = max(POOL_VALUES // (len(self._wanted) * like[0].size), 1)
-        counts = {label: min(math.ceil(self._wanted[label] / self._sharing), most) for label in labels}
+        most = min(most, WORKER_BATCH) if get_worker_info() else most
+        counts = {label: min(self._wanted[label], most) for label in labels}
         X = np.empty((sum(counts.values()), *like.shape[1:]), like.dtype)
-        fillings = fill_classes(X, self._fitted, counts, self._request.ranges, self._rng)
+        with threadpool_limits(1, "blas"):  # Classes and workers keep the cores busy already.
+            fillings = fill_classes(X, self._fitted, counts, self._request.ranges, self._rng)
         if any(filling.wanted and not filling.kept for filling in fillings.values()):
             raise InputError(shortfall(fillings))
         ends = np.cumsum([filling.kept for filling in fillings.values()])

@@ -42,12 +42,12 @@ for count in (64, 4096):
         row(type(ours).__name__, count, mine, its, its / mine)
 
 print()
-heading("Vetting against 100 real windows", "Candidates", "Seconds")
+heading("Classes, with 100 real windows in all", "Candidates", "Seconds")
 for classes, count in ((10, 10_000), (1, 10_000), (1, 100_000)):
     real, candidates = ringing(100, classes), ringing(count, classes)
     start = time.perf_counter()
     augment.quality_report(real, candidates)
-    row(f"{classes} classes", count, time.perf_counter() - start)
+    row(classes, count, time.perf_counter() - start)
 
 print()
 heading("Wrapper, 100 real and 9,900 synthetic", "Workers", "Windows a second")
