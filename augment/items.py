@@ -27,6 +27,7 @@ class Items:
             raise InputError(f"there are {len(data)} windows; give at least one, and a label for each")
         self._y = np.asarray(self._y) if hasattr(self._y, "to_numpy") else self._y
         self._time_axis, self._example = time_axis, self[0][0]
+        self._dtype = _as_array(self._example).dtype
         if isinstance(data, Windows):
             self.windows, self.counts = data, Counter(labels_of(data).tolist())
             self._labels = {label.item(): label for label in np.unique(labels_of(data))}
@@ -50,12 +51,12 @@ class Items:
         """A (channels, length) window and its label, in the shapes and types of the real items."""
         example = self._example
         window = window[0] if np.ndim(example) == 1 else np.moveaxis(window, -1, self._time_axis)
-        if _as_array(example).dtype.kind != "f":
-            bounds = np.iinfo(_as_array(example).dtype)
+        if self._dtype.kind != "f":
+            bounds = np.iinfo(self._dtype)
             window = np.rint(window).clip(bounds.min, bounds.max)
         if isinstance(example, torch.Tensor):
             return torch.from_numpy(np.ascontiguousarray(window)).to(example), self._labels[label]
-        window = window.astype(np.asarray(example).dtype, order="C")
+        window = window.astype(self._dtype, order="C")
         return window if isinstance(example, np.ndarray) else window.tolist(), self._labels[label]
 
     def _survey(self, rng: np.random.Generator) -> None:

@@ -1,5 +1,6 @@
 """Describe a window set together with the synthetic windows made for it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from generators.samples import NO_PARENT, Samples, stack_columns, stack_parents
 NO_CLUSTER = -1
 
 
-def merged(X: np.ndarray, data: Windows | None, fitted: FittedGenerator, made: Samples) -> Windows:
+def merged(
+    X: np.ndarray, data: Windows | None, fitted: FittedGenerator, made: Samples, settings: Mapping[str, Any]
+) -> Windows:
     """`X` is the windows of `data`, then those of `made`."""
     real, count, kin, rows = fitted.real, len(made.y), made.parents[:, 0], find_rows(fitted.real, data)
     new: dict[str, Any] = {
@@ -29,7 +32,7 @@ def merged(X: np.ndarray, data: Windows | None, fitted: FittedGenerator, made: S
         new["group"] = real.group[kin]
     meta = {name: values[kin] for name, values in real.meta.items()} | dict(made.numbers)
     parents = np.append(rows, NO_PARENT)[made.parents]
-    whole = {name: getattr(real, name) for name in PER_SET}
+    whole: dict[str, Any] = {name: getattr(real, name) for name in PER_SET} | {"settings": settings}
     if data is None:
         return Windows(X, parents=parents, meta=meta, changes=made.changes, **new, **whole)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -111,8 +111,8 @@ def generate(
     if given + len(made.y) == 0:
         raise InputError(shortfall(fillings))
     copy_rows(like.X, np.arange(given), X)
-    result = merged(frozen(X[: given + len(made.y)]), data, fitted, made)
-    result = replace(result, settings=_settings(request, fitted, _summaries(data, fitted, fillings)))
+    settings = _settings(request, fitted, _summaries(data, fitted, fillings))
+    result = merged(frozen(X[: given + len(made.y)]), data, fitted, made, settings)
     if message := shortfall(fillings):
         raise ShortfallError(message, result)
     return result

@@ -159,7 +159,7 @@ def simulate(
         return replace(data, synthetic=data.is_synthetic, settings=settings)
     copy_rows(data.X, np.arange(given), X)
     fitted = FittedGenerator(Design(request.options, [], None, [], seed), real, simulator.fitted, None)
-    return replace(merged(frozen(X), data, fitted, join(parts)), settings=settings)
+    return merged(frozen(X), data, fitted, join(parts), settings)
 
 
 def _evidence(data: Windows, rng: np.random.Generator) -> Windows:

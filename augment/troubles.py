@@ -26,8 +26,9 @@ def find_troubles(data: Windows, y: np.ndarray, sample: Windows) -> list[str]:
     for batch in batches(data.X):
         moves.append(movement(data.X[batch]))
         marks += map(fingerprint, data.X[batch])
-    flat = np.concatenate(moves)[real] == 0
-    stopped = find_stopped(np.concatenate(moves)[real], y[real], data.speeds[real]) if real.any() else flat
+    real_moves = np.concatenate(moves)[real]
+    flat = real_moves == 0
+    stopped = find_stopped(real_moves, y[real], data.speeds[real]) if real.any() else flat
     found = [
         *_dead(flat, y[real], sample),
         *_clipped(sample),

@@ -2,12 +2,12 @@
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch import Tensor, nn
 
 from augment.diagnosers.base import Task
 from augment.diagnosers.deep import STEPS, Deep
 from augment.diagnosers.features import features, fit_features
-from augment.diagnosers.learners import softmax
 from augment.diagnosers.loop import BATCH
 from augment.diagnosers.networks import Network
 from augment.windows import Windows
@@ -31,7 +31,7 @@ class SaeLk(Deep):
 
     def predict(self, windows: Windows) -> np.ndarray:
         codes = self.trained.layer(self.inputs(windows), 1).double().numpy()
-        return softmax(-squared_distances(codes, self.state["centres"]) / self.state["scatter"])
+        return softmax(-squared_distances(codes, self.state["centres"]) / self.state["scatter"], axis=-1)
 
     def inputs(self, windows: Windows) -> np.ndarray:
         return (

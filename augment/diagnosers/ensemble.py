@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from scipy.special import softmax
 
 from augment.diagnosers.base import Method, State, Task
 from augment.diagnosers.deep import Deep
-from augment.diagnosers.learners import softmax
 from augment.diagnosers.lines import Lines
 from augment.diagnosers.shallow import OnFeatures
 from augment.windows import Windows
@@ -62,7 +62,7 @@ class Ensemble(Method):
         )
         foreign = self._from_another_machine(windows) & lines.applies(windows)
         heard[foreign] *= FOREIGN_SAY
-        return softmax(heard + SAY_OF_LINES * np.log(lines.predict(windows)))
+        return softmax(heard + SAY_OF_LINES * np.log(lines.predict(windows)), axis=-1)
 
     @cached_property
     def views(self) -> tuple[list[Deep], OnFeatures, Lines]:

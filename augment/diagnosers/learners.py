@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from scipy.special import softmax
 
 from augment.diagnosers.base import State, balancing_weights
 from quality.compiled import THREADS, kernel
@@ -64,14 +65,9 @@ def fit_forest(F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Genera
 
 def probabilities(learner: State, F: np.ndarray) -> np.ndarray:
     if "roots" not in learner:
-        return softmax((F - learner["mean"]) @ learner["slopes"] + learner["intercepts"])
+        return softmax((F - learner["mean"]) @ learner["slopes"] + learner["intercepts"], axis=-1)
     votes = _votes(F, *(learner[name] for name in ("roots", "children", "feature", "threshold", "votes")))
     return votes / votes.sum(1, keepdims=True)
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    weights = np.exp(scores - scores.max(-1, keepdims=True))
-    return weights / weights.sum(-1, keepdims=True)
 
 
 @kernel

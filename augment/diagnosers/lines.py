@@ -1,9 +1,9 @@
 """Diagnose a bearing by which fault frequency its impacts have. That holds on machines never seen."""
 
 import numpy as np
+from scipy.special import softmax
 
 from augment.diagnosers.base import Method, Task
-from augment.diagnosers.learners import softmax
 from augment.windows import Windows
 from quality.bearing import fault_named_by
 from quality.compiled import in_threads
@@ -59,7 +59,7 @@ class Lines(Method):
             strengths[rows] = np.concatenate(
                 in_threads(lambda own: line_strengths(X[own], turns[own], geometry), chunks)
             )
-        return softmax(np.c_[np.zeros(len(windows)), SHARPNESS * (strengths - CLEAR_LINE)])
+        return softmax(np.c_[np.zeros(len(windows)), SHARPNESS * (strengths - CLEAR_LINE)], axis=-1)
 
 
 def _expected_pattern(label: str) -> list[float]:
