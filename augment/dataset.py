@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch.utils.data import Dataset, get_worker_info
 
 from augment.evidence import labels_of
@@ -98,8 +97,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         most = min(most, WORKER_BATCH) if get_worker_info() else most
         counts = {label: min(self._wanted[label], most) for label in labels}
         X = np.empty((sum(counts.values()), *like.shape[1:]), like.dtype)
-        with threadpool_limits(1, "blas"):  # Classes and workers keep the cores busy already.
-            fillings = fill_classes(X, self._fitted, counts, self._request.ranges, self._rng)
+        fillings = fill_classes(X, self._fitted, counts, self._request.ranges, self._rng)
         if any(filling.wanted and not filling.kept for filling in fillings.values()):
             raise InputError(shortfall(fillings))
         ends = np.cumsum([filling.kept for filling in fillings.values()])

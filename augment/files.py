@@ -36,12 +36,12 @@ def reading(path: PathLike, expected: str) -> Iterator[None]:
         raise InputError(f"{path}: cannot be read as {expected} ({cause}); export it again") from error
 
 
-def import_extra(module: str, extra: str) -> Any:
-    """The library that a format needs."""
+def import_extra(module: str, extra: str, feature: str = "this format") -> Any:
+    """The library that an optional feature needs."""
     try:
         return import_module(module)
     except ImportError:
-        raise InputError(f'this format needs {module}; run: pip install "fault-augment[{extra}]"') from None
+        raise InputError(f'{feature} needs {module}; run: pip install "fault-augment[{extra}]"') from None
 
 
 @contextmanager

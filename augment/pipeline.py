@@ -13,6 +13,7 @@ from augment.files import PathLike, check_outputs
 from augment.filling import Filling, fill_classes, shortfall
 from augment.fitting import FittedGenerator
 from augment.generator_file import save_generator_file
+from augment.jobs import Scheduler, connected
 from augment.limits import Limits
 from augment.merging import merged
 from augment.request import Request
@@ -58,6 +59,7 @@ def generate(
     screen: bool = True,
     loss: str = LOSSES[0],
     steps: int | None = None,
+    scheduler: Scheduler = None,
     progress: Progress = silent,
 ) -> Windows:
     """Return `data`, unchanged, followed by synthetic windows that passed the gate.
@@ -82,6 +84,7 @@ def generate(
         screen: Whether TRH screens samples before the critic sees them.
         loss: For `cgan`: `wasserstein-gp`, `wasserstein` or `standard`.
         steps: The most steps that a network trains for in each phase.
+        scheduler: The address of a Dask scheduler, or a client, to generate and vet on.
         progress: Called with a stage's name, the work done, and the work in all.
 
     Raises:
@@ -94,17 +97,24 @@ def generate(
         require_room((len(np.unique(labels_of(data))) * int(per_class or 0), *data.X.shape[1:]), data.X.dtype)
     elif per_class is None:
         raise InputError("give the windows to top up, or --per-class to sample from a saved generator alone")
-    fitted = request.fit(data, progress)
-    if save_generator is not None:
-        save_generator_file(fitted, save_generator)
+    with connected(scheduler) as client:
+        fitted = request.fit(data, progress)
+        if save_generator is not None:
+            save_generator_file(fitted, save_generator)
+        return _topped_up(data, fitted, request, client, progress)
+
+
+def _topped_up(
+    data: Windows | None, fitted: FittedGenerator, request: Request, client: Scheduler, progress: Progress
+) -> Windows:
 
     like, given = (fitted.real, 0) if data is None else (data, len(data))
     counts = {label: count if given else 0 for label, count in Counter(labels_of(like).tolist()).items()}
     wanted = request.wanted(counts, fitted)
     X = allocate((given + sum(wanted.values()), *like.X.shape[1:]), like.X.dtype)
     # Data that was topped up before must not get the same draws again.
-    rng = np.random.default_rng([seed, 1, int(like.is_synthetic.sum())])
-    fillings = fill_classes(X[given:], fitted, wanted, request.ranges, rng, progress)
+    rng = np.random.default_rng([request.seed, 1, int(like.is_synthetic.sum())])
+    fillings = fill_classes(X[given:], fitted, wanted, request.ranges, rng, progress, client)
     none = np.empty(0, int)
     nothing = Samples(np.empty((0, 0)), labels_of(fitted.real)[:0], np.empty(0), none, none[:, None])
     made = join([nothing, *(batch for filling in fillings.values() for batch in filling.batches)])

@@ -11,15 +11,16 @@ import numpy as np
 import augment
 from augment.evidence import context_of, gather_evidence, labels_of
 from augment.fitting import Design, FittedGenerator
+from augment.jobs import Scheduler, connected, workers
 from augment.merging import merged
 from augment.request import FIT_VALUES, FIT_WINDOWS_PER_CLASS, Request
 from augment.simulation_inputs import named_bearing, named_faults, recordings, speed_range
-from augment.storage import allocate, batches, copy_rows, frozen
+from augment.storage import allocate, copy_rows, even_lots, frozen, release
 from augment.validation import sampling_rate
 from augment.windows import Windows
 from generators.bearing.simulator import Simulator
 from generators.bearing.variation import SPEED_ERROR, Fault, Setup, fault_of
-from generators.samples import join
+from generators.samples import Samples, join
 from quality.bearing import Geometry
 from quality.context import MIN_VIBRATION_LENGTH
 from quality.errors import InputError
@@ -28,6 +29,7 @@ from quality.progress import Progress, silent
 METHOD = "simulator"
 DEFAULT_FAULTS = ("inner", "outer", "ball")
 PER_CLASS = 200
+LOT_VALUES, MIN_LOT = 2**18, 8
 # Without recordings. The window is the first power of two from this one that holds so many impacts.
 RATE_HZ, RPM, WINDOW, WINDOW_IMPACTS = 12_000, 1800, 4096, 12
 
@@ -51,6 +53,7 @@ def simulate(
     ramp: float = 0.0,
     speed_error: float = SPEED_ERROR,
     seed: int = 0,
+    scheduler: Scheduler = None,
     progress: Progress = silent,
 ) -> Windows:
     """Return the recordings, unchanged, followed by simulated windows of each fault and of the healthy class.
@@ -74,6 +77,7 @@ def simulate(
         ramp: The change of speed within each window, in rpm a second. `rpm` is then the speed at its middle.
         speed_error: The most that a true speed is off its `rpm`, as a share of it. 0 makes speeds exact.
         seed: The same seed gives the same windows.
+        scheduler: The address of a Dask scheduler, or a client, to simulate on.
         progress: Called with a stage's name, the work done, and the work in all.
     """
     request = Request(method=METHOD, per_class=per_class, rpm_range=rpm_range, seed=seed)
@@ -121,10 +125,15 @@ def simulate(
     given, parts = recorded.total(), []
     shape, dtype = ((1, window), np.dtype("float32")) if data is None else (data.X.shape[1:], data.X.dtype)
     X, done = allocate((given + sum(wanted.values()), *shape), dtype), given
-    for label, count in wanted.items():
-        for batch in batches(X, count):
-            made = simulator.draw(label, classes.get(label), batch.stop - batch.start, speeds, rng)
+    lots = [
+        (label, classes.get(label), n, speeds, int(rng.integers(2**63)))
+        for label, count in wanted.items()
+        for n in even_lots(count, max(LOT_VALUES // math.prod(shape), MIN_LOT))
+    ]
+    with connected(scheduler) as client, workers(_simulate_lot, simulator, client) as run:
+        for made in run(lots):
             X[done : done + len(made.y)] = made.X
+            release(X)
             parts.append(replace(made, X=np.empty((len(made.y), 0))))
             done += len(made.y)
             progress("Simulating", done - given, len(X) - given)
@@ -160,6 +169,11 @@ def simulate(
     copy_rows(data.X, np.arange(given), X)
     fitted = FittedGenerator(Design(request.options, [], None, [], seed), real, simulator.fitted, None)
     return merged(frozen(X), data, fitted, join(parts), settings)
+
+
+def _simulate_lot(simulator: Simulator, lot: tuple[str, Fault | None, int, tuple[float, float], int]) -> Samples:
+    label, fault, count, speeds, seed = lot
+    return simulator.draw(label, fault, count, speeds, np.random.default_rng(seed))
 
 
 def _evidence(data: Windows, rng: np.random.Generator) -> Windows:

@@ -69,6 +69,12 @@ def batches(X: np.ndarray, count: int | None = None) -> Iterator[slice]:
         release(X)
 
 
+def even_lots(count: int, most: int) -> list[int]:
+    """The fewest nearly equal parts of `count` that are each at most `most`."""
+    lots = -(-count // most)
+    return [(count + k) // lots for k in range(lots)]
+
+
 def copy_rows(source: np.ndarray, rows: np.ndarray, target: np.ndarray | None = None) -> np.ndarray:
     """Copy `source[rows]` a batch at a time, to the start of `target` or to a new array."""
     target = allocate((len(rows), *source.shape[1:]), source.dtype) if target is None else target

@@ -4,8 +4,10 @@ Kernels are serial and release the GIL. numba's own `parallel=True` would leave 
 kills forked DataLoader workers.
 """
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numba
@@ -18,6 +20,8 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS
 # Starting threads costs about as much as this many simple operations.
 WORTH_THREADS = 1_000_000
 
+_this_thread = threading.local()
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use, and cache it where some folder is writable."""
@@ -28,10 +32,24 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(**options)(function)
 
 
+@contextmanager
+def thread_pool(items: Sized) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` for these items. Within a pool that already fills the cores, it starts no further threads."""
+    if len(items) < 2 or getattr(_this_thread, "crowded", False):
+        yield map
+        return
+    crowded = len(items) >= THREADS
+    pool = ThreadPoolExecutor(THREADS, initializer=setattr, initargs=(_this_thread, "crowded", crowded))
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map in order over a pool that ends with the call."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(function, items))
+    with thread_pool(items := list(items)) as mapped:
+        return list(mapped(function, items))
 
 
 def over_rows(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, cost: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Views of windows shaped (n, channels, length). Those of vibration are blind to its arbitrary phase."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import fft, ndimage
 
@@ -27,10 +29,16 @@ def channel_spread(X: np.ndarray) -> np.ndarray:
     return (X - X[:1, :, :1]).std((0, 2), dtype=np.float64)[:, None]
 
 
+@lru_cache(8)
+def taper(length: int, dtype: np.dtype) -> np.ndarray:
+    """A Hann taper of unit energy."""
+    weights = np.hanning(length + 2)[1:-1]
+    return (weights / np.linalg.norm(weights)).astype(dtype)
+
+
 def tapered_spectrum(X: np.ndarray, size: int | None = None) -> np.ndarray:
     """The complex spectrum under a Hann taper, scaled so that white noise has its variance in every bin."""
-    taper = np.hanning(X.shape[-1] + 2)[1:-1]
-    return fft.rfft(X * (taper / np.linalg.norm(taper)).astype(X.dtype), size)
+    return fft.rfft(X * taper(X.shape[-1], X.dtype), size)
 
 
 def power_spectrum(X: np.ndarray, size: int | None = None) -> np.ndarray:

@@ -55,7 +55,8 @@ def separate(X: np.ndarray, donor: np.ndarray | None) -> Parts:
 def _differences(window: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How one window differs from each of the others, in level and in shape."""
     gaps = window - X
-    level = np.median(gaps, -1, keepdims=True)
+    # On rows this short, sorting is several times quicker than numpy's median.
+    level = np.sort(gaps)[..., [(X.shape[-1] - 1) // 2, X.shape[-1] // 2]].mean(-1, keepdims=True)
     return level, gaps - level
 
 

@@ -6,20 +6,20 @@ blind to phase, so no draft is drawn towards its anchor's waveform.
 """
 
 import numpy as np
-import torch
-from scipy import ndimage
-from torch import Tensor
+from scipy import fft, ndimage
 
+from generators.codecs import traits
+from generators.codecs.outlines import outlined
+from quality.arrays import rms, to_unit_rms
 from quality.views import centred, nonzero, power_spectrum
 
-STEPS = 12
-STEP_SIZES = np.geomspace(0.08, 0.018, STEPS)  # in units of a window's loudness
+STEP_SIZES = np.geomspace(0.08, 0.018, 12, dtype=np.float32)  # in units of a window's loudness
 MOMENTUM = 0.6
-# A trait is left alone within this share of the usual distance between real windows. Two drafts 0.7 of it
-# from one anchor are as far from each other as real windows are.
+OUTLINED_AT = (0, 7, 11)
+# Each with its weight and tolerance. It is left alone within that share of the usual distance between real windows.
+# Two drafts 0.7 of it from one anchor are as far from each other as real windows are.
 # Rhythm gets less, since its errors are not chance: noise under an envelope always weakens the harmonics.
-TOLERANCES = (0.7, 0.4, 0.7)
-TRAIT_WEIGHTS = (1, 4, 8)
+TRAITS = ((traits.spectrum, 1, 0.7), (traits.rhythm, 4, 0.4), (traits.amplitudes, 8, 0.7))
 
 
 def finish(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray, reach: np.ndarray) -> np.ndarray:
@@ -29,53 +29,27 @@ def finish(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray, reach: np.
     """
     loudness = real.std(-1, keepdims=True)
     real, drafts = real / nonzero(loudness), drafts / nonzero(drafts.std(-1, keepdims=True))
-    known = _traits(torch.from_numpy(real))
-    targets = [trait[anchors] for trait in known]
-    tolerances = [
-        share * _distance(trait, trait.roll(1, 0)).median(0).values
-        for share, trait in zip(TOLERANCES, known, strict=True)
-    ]
-
-    start, where, colour = map(torch.from_numpy, (drafts, _activity(drafts), _colour(real) * reach))
-    nudge, velocity = torch.zeros_like(start, requires_grad=True), torch.zeros_like(start)
-
-    def nudged() -> Tensor:
-        return start + torch.fft.irfft(torch.fft.rfft(nudge * where) * colour, start.shape[-1])
-
-    for size in STEP_SIZES:
-        with torch.enable_grad():
-            terms = zip(TRAIT_WEIGHTS, _traits(nudged()), targets, tolerances, strict=True)
-            excess = torch.stack([w * (_distance(now, aim) - slack).relu() for w, now, aim, slack in terms])
-            (slope,) = torch.autograd.grad(excess.sum(), nudge)
-        velocity = MOMENTUM * velocity + torch.nn.functional.normalize(slope, dim=-1)
-        nudge.data -= size * start.shape[-1] ** 0.5 * velocity
-    finished = centred(nudged().numpy(force=True))
-    return finished * loudness[anchors] / nonzero(finished.std(-1, keepdims=True))
+    goals = []
+    for trait, weight, tolerance in TRAITS:
+        known = trait(real).values
+        slack = tolerance * np.quantile(_distance(known - np.roll(known, 1, 0)), 0.5, 0, method="lower")
+        goals.append((trait, known[anchors], slack, weight))
+    where, colour, length = _activity(drafts), _colour(real) * reach, drafts.shape[-1]
+    velocity = np.zeros_like(drafts)
+    for step, size in enumerate(STEP_SIZES):
+        drafts = outlined(drafts, real, anchors) if step in OUTLINED_AT else drafts
+        slope = np.zeros_like(drafts)
+        for trait, aim, slack, weight in goals:
+            values, back = trait(drafts)
+            distance = _distance(gap := values - aim)
+            slope += back(gap * (np.float32(weight / gap.shape[-1]) * (distance > slack) / distance))
+        velocity = MOMENTUM * velocity + to_unit_rms(where * fft.irfft(fft.rfft(slope) * colour, length))
+        drafts = drafts - size * fft.irfft(fft.rfft(velocity * where) * colour, length)
+    return to_unit_rms(centred(drafts)) * loudness[anchors]
 
 
-def _traits(X: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The spectrum, the envelope spectrum and the sorted amplitudes, compressed, in differentiable form."""
-    length = X.shape[-1]
-    spectrum = torch.nn.functional.avg_pool1d(_power(X), 4, 2)
-    envelope = (X.square() + torch.fft.irfft(torch.fft.rfft(X) * -1j, length).square() + 1e-8).sqrt()
-    rhythm = _power(envelope / envelope.mean(-1, keepdim=True))[..., 1 : length // 8]
-    # numpy sorts several times faster than torch.
-    ordered = X.gather(-1, torch.from_numpy(np.argsort(X.numpy(force=True))))
-    return (
-        (spectrum + 1e-7).log(),
-        (rhythm + 1e-3).sqrt().sqrt(),
-        ordered / (ordered.square() + 0.25).sqrt().sqrt(),
-    )
-
-
-def _power(X: Tensor) -> Tensor:
-    taper = torch.nn.functional.normalize(torch.hann_window(X.shape[-1]), dim=0)
-    spectrum = torch.fft.rfft((X - X.mean(-1, keepdim=True)) * taper)
-    return spectrum.real.square() + spectrum.imag.square()
-
-
-def _distance(first: Tensor, second: Tensor) -> Tensor:
-    return ((first - second).square().mean(-1) + 1e-6).sqrt()
+def _distance(gaps: np.ndarray) -> np.ndarray:
+    return np.hypot(rms(gaps), 1e-3)
 
 
 def _activity(drafts: np.ndarray) -> np.ndarray:

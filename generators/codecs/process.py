@@ -13,6 +13,8 @@ from quality.views import centred, channel_spread, nonzero
 # A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more,
 # and by less where there are more than this many real ones.
 UNREST_JITTER, FEW_WINDOWS = 0.2, 10
+# With fewer samples than this for each channel, a relation between channels is likely to be chance.
+SAMPLES_PER_CHANNEL = 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class ProcessCodec:
         held = np.diff(X, prepend=np.nan) == 0
         at_rest = (held | np.roll(held, -1, -1)).all(0) & (np.ptp(X, axis=0) == 0)
         pinned = np.where(at_rest, X[0], np.nan)
-        relations = Relations.find(X) if len(X) >= ENOUGH_WINDOWS else None
+        relations = Relations.find(X) if len(X) >= ENOUGH_WINDOWS or X[:, 0].size >= SAMPLES_PER_CHANNEL * X.shape[1] else None
         codec = cls(parts.courses, level_spread, unrest, profile, held, pinned, relations)
         return codec, Encoding(codec._shapes(np.arange(len(moves)) % len(X)), departures.astype(np.float32))
 

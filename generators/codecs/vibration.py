@@ -9,6 +9,7 @@ from scipy import fft
 from generators.codecs.bands import FRAME, band_envelopes, impose
 from generators.codecs.clocks import Clock
 from generators.codecs.encoding import Encoding
+from generators.codecs.finishing import finish
 from generators.codecs.noise import condensed, recombine
 from generators.codecs.relations import Relations
 from generators.codecs.tones import Tones
@@ -83,8 +84,6 @@ class VibrationCodec:
 
     def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Impose the envelopes and the batch's mean spectrum on noise in turn, add the tones, and finish."""
-        from generators.codecs.finishing import finish  # It needs torch, which process data does without.
-
         size = _padded_length(self.length)
         expected = self.swing * sum(np.split(encoding.guides, CLOCKS, 1))
         envelopes = self.resting + expected + encoding.departures

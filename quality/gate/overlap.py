@@ -29,6 +29,12 @@ def _all_pairs(first: np.ndarray, second: np.ndarray, shifts: int) -> np.ndarray
 @kernel
 def _starts_within(x: np.ndarray, y: np.ndarray, shifts: int) -> bool:
     channels, length = x.shape
+    # Nearly all pairs end here, in a loop that vector instructions can run.
+    openings = 0
+    for shift in range(np.uint64(shifts)):
+        openings += (x[0, 0] == y[0, shift]) & (x[0, 1] == y[0, shift + np.uint64(1)])
+    if not openings:
+        return False
     for shift in range(shifts):
         if x[0, 0] != y[0, shift]:
             continue
