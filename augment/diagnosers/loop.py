@@ -35,11 +35,14 @@ def train(
     rate: float = RATE,
     crop_share: float = 1.0,
 ) -> None:
-    """Each labelled set gives a class-balanced part of every batch, the later ones a smaller one."""
+    """Each labelled set gives a class-balanced part of every batch, the later ones a smaller one.
+
+    Where the sets hold float32 values in place of classes, the network's one output learns those.
+    """
     device, classes = network.classifier.weight.device, network.classifier.out_features
     trained = nn.ModuleList([network, *([term.to(device)] if term else [])])
     optimiser = torch.optim.AdamW(trained.parameters(), rate, weight_decay=0.05, fused=True)
-    chances = [balancing_weights(y) / len(y) for _, y in sets]
+    chances = [balancing_weights(_classes(torch.tensor(y)).numpy()) / len(y) for _, y in sets]
     crop = min(X.shape[-1] for X in [*(X for X, _ in sets), *([] if target is None else [target])])
     crop = crop if crop_share == 1 else min(int(crop_share * crop), LONGEST_CROP)
     shares = torch.full((classes,), 1 / classes, device=device)
@@ -56,15 +59,26 @@ def train(
         if adapts and target is not None:
             inputs.append(_crops(target, rng.integers(len(target), size=BATCH), crop, rng))
         layers = network(torch.cat(inputs).to(device))
-        loss = nn.functional.cross_entropy(layers[-1][: len(y)], y, label_smoothing=0.02)
+        loss = _error(layers[-1][: len(y)], y)
         if adapts and term is not None:
             source, unlabelled = [own[: len(y)] for own in layers], [own[len(y) :] for own in layers]
             shares = shares.lerp(unlabelled[-1].detach().softmax(1).mean(0), 1 - SHARE_MEMORY)
             strength = 2 / (1 + math.exp(-10 * (done - WARM_UP) / (1 - WARM_UP))) - 1
-            loss = loss + term(Batch(source, unlabelled, y, shares), strength)
+            loss = loss + term(Batch(source, unlabelled, _classes(y), shares), strength)
         descend(optimiser, loss)
         on_step(step + 1)
     network.eval()
+
+
+def _classes(y: Tensor) -> Tensor:
+    """Windows with values are all of one class, so that batches and terms weigh them alike."""
+    return torch.zeros_like(y, dtype=torch.long) if y.is_floating_point() else y
+
+
+def _error(outputs: Tensor, y: Tensor) -> Tensor:
+    if y.is_floating_point():
+        return nn.functional.mse_loss(outputs[:, 0], y)
+    return nn.functional.cross_entropy(outputs, y, label_smoothing=0.02)
 
 
 def _crops(X: np.ndarray, rows: np.ndarray, length: int, rng: np.random.Generator) -> Tensor:
