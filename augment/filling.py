@@ -46,7 +46,7 @@ class Filling:
 
 class Lot(NamedTuple):
     label: Label
-    count: int
+    wanted: int
     conditions: Conditions
     taken: frozenset[bytes]  # fingerprints that it must not repeat
     seed: int
@@ -80,8 +80,13 @@ def fill_classes(
         # A further round replaces the windows that two lots happened to share.
         while lots := [lot for label in hopeful for lot in lots_of(label)]:
             for lot, made in zip(lots, run(lots), strict=True):
-                _gather(made, fillings[lot.label], X[starts[lot.label] :], seen[lot.label] if fitted.gate else None)
-                hopeful = [label for label in hopeful if label != lot.label or made.kept == lot.count]
+                _gather(
+                    made,
+                    fillings[lot.label],
+                    X[starts[lot.label] :],
+                    seen[lot.label] if fitted.gate else None,
+                )
+                hopeful = [label for label in hopeful if label != lot.label or made.kept == lot.wanted]
                 progress("Generating and vetting", sum(own.kept for own in fillings.values()), len(X))
     if sum(own.kept for own in fillings.values()) < len(X):
         copy_rows(X, np.concatenate([starts[label] + np.arange(f.kept) for label, f in fillings.items()]), X)
@@ -120,10 +125,10 @@ def _gather(lot: Filling, whole: Filling, slots: np.ndarray, seen: set[bytes] | 
 def _fill_lot(shared: tuple[FittedGenerator, np.dtype], lot: Lot) -> Filling:
     """Draw until the lot is full or too few pass. Its windows come as one batch, if there are any."""
     (fitted, dtype), rng = shared, np.random.default_rng(lot.seed)
-    filling, seen = Filling(lot.count), set(lot.taken)
+    filling, seen = Filling(lot.wanted), set(lot.taken)
     largest = max(BATCH_VALUES // fitted.real.X[0].size, MIN_BATCH)
-    while filling.kept < lot.count and filling.generated < FREE_DRAWS + MOST_DRAWS_PER_WINDOW * filling.kept:
-        missing = lot.count - filling.kept
+    while filling.kept < lot.wanted and filling.generated < FREE_DRAWS + MOST_DRAWS_PER_WINDOW * filling.kept:
+        missing = lot.wanted - filling.kept
         expected = 1.1 * missing * (filling.generated + 1) / (filling.kept + 1)
         count = int(np.clip(expected, MIN_BATCH, largest)) if fitted.gate else min(missing, largest)
         batch = fitted.generator.sample({lot.label: count}, rng, lot.conditions)

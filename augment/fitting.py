@@ -9,7 +9,7 @@ from augment.evidence import context_of, labels_of
 from augment.windows import Windows
 from generators.base import Generator, Weights
 from generators.clustering import find_clusters
-from generators.methods import Options, new_generator
+from generators.methods import Options, generator_named
 from quality.gate import Gate
 from quality.progress import Progress, silent
 
@@ -45,7 +45,7 @@ def fit_generator(
     """`real` has its clusters. `weights` stand in for training."""
     context = context_of(real, design.conditions)
     gate = None if design.pass_rate is None else fit_gate(real, design.pass_rate, np.array(design.limits))
-    generator = new_generator(design.options).fit(
+    generator = generator_named(design.options.method)(design.options).fit(
         real.X,
         labels_of(real),
         context,

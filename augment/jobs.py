@@ -38,7 +38,9 @@ def connected(scheduler: Scheduler) -> Iterator[Scheduler]:
         try:
             client.wait_for_workers(1, CONNECT_SECONDS)
         except TimeoutError:
-            raise InputError(f"the scheduler has no workers; start some with: dask worker {scheduler}") from None
+            raise InputError(
+                f"the scheduler has no workers; start some with: dask worker {scheduler}"
+            ) from None
         yield client
 
 
@@ -81,8 +83,10 @@ def _map_locally(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iter
         yield from mapped(function, jobs)
 
 
-def _map_remotely(executor: Executor, function: Callable[..., Result], once: Any, jobs: list[Any]) -> Iterator[Result]:
-    return executor.map(partial(_on_worker, function), [once] * len(jobs), map(_Parcel, jobs))
+def _map_remotely(
+    executor: Executor, function: Callable[..., Result], once: Any, jobs: list[Any]
+) -> Iterator[Result]:
+    return executor.map(partial(_on_worker, function), [once] * len(jobs), list(map(_Parcel, jobs)))
 
 
 def _on_worker(function: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel) -> Result:

@@ -171,7 +171,9 @@ def simulate(
     return merged(frozen(X), data, fitted, join(parts), settings)
 
 
-def _simulate_lot(simulator: Simulator, lot: tuple[str, Fault | None, int, tuple[float, float], int]) -> Samples:
+def _simulate_lot(
+    simulator: Simulator, lot: tuple[str, Fault | None, int, tuple[float, float], int]
+) -> Samples:
     label, fault, count, speeds, seed = lot
     return simulator.draw(label, fault, count, speeds, np.random.default_rng(seed))
 

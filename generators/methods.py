@@ -65,6 +65,6 @@ class Options:
             raise InputError(f"the loss is a choice only for --method cgan, not for {self.method}")
 
 
-def new_generator(options: Options) -> "Generator":
-    module, _, name = METHODS[options.method].rpartition(".")
-    return getattr(import_module(f"generators.{module}"), name)(options)
+def generator_named(method: str) -> "type[Generator]":
+    module, _, name = METHODS[method].rpartition(".")
+    return getattr(import_module(f"generators.{module}"), name)

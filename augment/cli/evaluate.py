@@ -47,6 +47,7 @@ def evaluate(
     ] = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    scheduler: options.Scheduler = None,
     reading: dict[str, Any],
 ) -> None:
     """Say whether augmentation and transfer help on your data, on groups that training never sees.
@@ -69,6 +70,7 @@ def evaluate(
             shots=shots,
             seed=seed,
             device=device,
+            scheduler=scheduler,
             progress=progress,
             **options.given(seeds=seeds, steps=steps),
         )

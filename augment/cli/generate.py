@@ -33,6 +33,7 @@ def generate(
     limits: options.Limits = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    scheduler: options.Scheduler = None,
     save_generator: Annotated[
         Path | None, Option(metavar="G", help="Keep the generator and its gate.")
     ] = None,
@@ -87,6 +88,7 @@ def generate(
                 unlabelled=unlabelled,
                 seed=seed,
                 device=device,
+                scheduler=scheduler,
                 limits=options.parse_limits(limits),
                 save_generator=save_generator,
                 from_generator=from_generator,

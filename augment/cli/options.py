@@ -48,6 +48,10 @@ READING = {
 }
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where networks train.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="A Dask scheduler to spread the work over.  [default: this machine]"),
+]
 PerClass = Annotated[
     int | None, Option(metavar="N", help="Top every class up to N windows.  [default: level]")
 ]

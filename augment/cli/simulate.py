@@ -45,6 +45,7 @@ def simulate(
         Option(metavar="SHARE", help="How far true speeds may be off the stated ones.  [default: 0.03]"),
     ] = None,
     seed: options.Seed = 0,
+    scheduler: options.Scheduler = None,
     reading: dict[str, Any],
 ) -> None:
     """Simulate bearing faults, alone or on your own healthy recordings.
@@ -78,6 +79,7 @@ def simulate(
             defect_deg=defect_deg,
             ramp=ramp,
             seed=seed,
+            scheduler=scheduler,
             progress=progress,
             **options.given(per_class=per_class, speed_error=speed_error, **alone),
         )

@@ -1,5 +1,6 @@
 """Deep methods: a network, the one loop, and a loss term or a step before or after."""
 
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
@@ -25,8 +26,9 @@ class Deep(Method):
     """Trains on the labelled windows, with the term that the method's name stands for, if any."""
 
     def fit(self, task: Task) -> None:
-        with seeded(task.rng):
-            network = self.new_network().to(choose_device(self.device))
+        # The user's own module may draw from torch's random state as it trains.
+        with nullcontext() if self.network is None else seeded(task.rng):
+            network = self.fresh_network(task.rng)
             if task.pretrained:
                 if "weights" not in task.pretrained.state:
                     raise InputError(
@@ -52,6 +54,10 @@ class Deep(Method):
             self.intake.kind, (len(self.intake.unit), self.intake.length), len(self.classes), self.network
         )
 
+    def fresh_network(self, rng: np.random.Generator) -> Network:
+        with seeded(rng):
+            return self.new_network().to(choose_device(self.device))
+
     def run(
         self, network: Network, task: Task, sets: list[Labelled], term: str | None, *, gently: bool = False
     ) -> None:
@@ -60,7 +66,9 @@ class Deep(Method):
         examples: list[Examples] = [(self.inputs(own.windows), own.y) for own in sets]
         adapting: dict[str, Any] = {}
         if term and task.target is not None:
-            adapting = {"target": self.inputs(task.target), "term": Term(term, HIDDEN, len(self.classes))}
+            with seeded(task.rng):
+                adapting["term"] = Term(term, HIDDEN, len(self.classes))
+            adapting["target"] = self.inputs(task.target)
         train(
             network,
             examples,
@@ -68,6 +76,7 @@ class Deep(Method):
             steps=steps,
             rate=RATE / (3 if gently or task.pretrained else 1),
             crop_share=CROP_SHARE if self.crops else 1,
+            replay=self.network is None,
             on_step=lambda step: task.progress("Adapting" if gently else "Training", step, steps),
             **adapting,
         )
@@ -79,12 +88,11 @@ class Deep(Method):
 
     @cached_property
     def trained(self) -> Network:
-        with seeded(np.random.default_rng(0)):
-            network = self.new_network()
+        network = self.fresh_network(np.random.default_rng(0))
         network.load_state_dict(
             {name: torch.tensor(values) for name, values in self.state["weights"].items()}
         )
-        return network.to(choose_device(self.device))
+        return network
 
 
 class FineTune(Deep):
@@ -94,7 +102,7 @@ class FineTune(Deep):
         assert task.labelled_target
         self.run(network, task, [task.source], None)
         weights = network.arrays()
-        network.load_state_dict(self.new_network().state_dict())
+        network.load_state_dict(self.fresh_network(task.rng).state_dict())
         network.inherit(weights, self.classes, self.classes, task.parts)
         # A class that the few labels lack would be forgotten, so the source still stands in for it.
         source, unseen = task.source, ~np.isin(task.source.y, task.labelled_target.y)

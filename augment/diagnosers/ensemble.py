@@ -4,6 +4,7 @@ The first two recognise how this machine's faults sound. That tells sizes and si
 little of another machine, or of a fault that was only simulated. There the lines decide.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -14,8 +15,10 @@ from augment.diagnosers.base import Method, State, Task
 from augment.diagnosers.deep import Deep
 from augment.diagnosers.lines import Lines
 from augment.diagnosers.shallow import OnFeatures
+from augment.jobs import workers
 from augment.windows import Windows
 from quality.distances.mean_discrepancy import squared_distances
+from quality.progress import silent
 from quality.views import pooled
 
 SAY = {"vibration": {"network": 1.0, "features": 0.6}, "process": {"network": 0.2, "features": 1.0}}
@@ -39,8 +42,11 @@ class Ensemble(Method):
         names = ["source-only"] if task.target is None else ["dann"] * ADAPTED_NETWORKS
         networks = [self._view(Deep, name) for name in names]
         features, lines = self._view(OnFeatures, "features"), self._view(Lines, self.name)
-        for view in (*networks, features, lines):
-            view.fit(task)
+        views = [*networks, features, lines]
+        tasks = [replace(task, rng=rng, progress=silent) for rng in task.rng.spawn(len(views))]
+        tasks[len(networks) - 1] = replace(tasks[len(networks) - 1], progress=task.progress)  # It ends last.
+        with workers(_fit_view, None) as run:
+            list(run(zip(views, tasks, strict=True)))
         # The first network's weights lie at the top, so that other models can start from them.
         self.state |= networks[0].state | {"other_networks": [own.state for own in networks[1:]]}
         self.state |= {"on_features": features.state, "lines": lines.state}
@@ -102,3 +108,8 @@ class Ensemble(Method):
 
     def _spectra(self, windows: Windows) -> np.ndarray:
         return pooled(self.views[1].describe(windows).astype(float), SPECTRUM_BANDS * len(self.intake.unit))
+
+
+def _fit_view(shared: None, job: tuple[Method, Task]) -> None:
+    view, task = job
+    view.fit(task)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from augment.diagnosers.base import balancing_weights
 from augment.diagnosers.networks import Network
 from augment.diagnosers.terms import Batch, Term
-from generators.devices import descend
+from generators.devices import adam, descend, replaying
 
 BATCH = 48
 RATE = 6e-3
@@ -23,6 +24,7 @@ SHARE_MEMORY = 0.95
 Examples = tuple[np.ndarray, np.ndarray]
 
 
+@torch.enable_grad()
 def train(
     network: Network,
     sets: list[Examples],
@@ -34,40 +36,61 @@ def train(
     term: Term | None = None,
     rate: float = RATE,
     crop_share: float = 1.0,
+    replay: bool = True,
 ) -> None:
     """Each labelled set gives a class-balanced part of every batch, the later ones a smaller one.
 
-    Where the sets hold float32 values in place of classes, the network's one output learns those.
+    Where the sets hold float32 values in place of classes, the network's one output learns those. `replay` is
+    false for a network that might not do the same at every step, which a CUDA graph requires.
     """
     device, classes = network.classifier.weight.device, network.classifier.out_features
     trained = nn.ModuleList([network, *([term.to(device)] if term else [])])
-    optimiser = torch.optim.AdamW(trained.parameters(), rate, weight_decay=0.05, fused=True)
-    chances = [balancing_weights(_classes(torch.tensor(y)).numpy()) / len(y) for _, y in sets]
-    crop = min(X.shape[-1] for X in [*(X for X, _ in sets), *([] if target is None else [target])])
+    optimiser = adam(trained.parameters(), torch.tensor(rate, device=device), weight_decay=0.05)
+    inputs = [*(X for X, _ in sets), *([] if target is None else [target])]
+    crop = min(X.shape[-1] for X in inputs)
     crop = crop if crop_share == 1 else min(int(crop_share * crop), LONGEST_CROP)
+    crops = [torch.from_numpy(X).to(device).unfold(-1, crop, 1) for X in inputs]
+    labels = [torch.tensor(y, device=device) for _, y in sets]
     shares = torch.full((classes,), 1 / classes, device=device)
-    _set_training(trained)
-    for step in range(steps):
-        done = step / steps
-        optimiser.param_groups[0]["lr"] = rate * min(10 * done + 0.05, 1, 1.5 * (1 - done))
-        rows = [rng.choice(len(p), BATCH // (2 if k else 1), p=p) for k, p in enumerate(chances)]
-        inputs = [_crops(X, own, crop, rng) for (X, _), own in zip(sets, rows, strict=True)]
-        y = torch.from_numpy(np.concatenate([y[own] for (_, y), own in zip(sets, rows, strict=True)])).to(
-            device
-        )
-        adapts = term is not None and done >= WARM_UP
-        if adapts and target is not None:
-            inputs.append(_crops(target, rng.integers(len(target), size=BATCH), crop, rng))
-        layers = network(torch.cat(inputs).to(device))
+
+    def step(schedule: Tensor, *picks: Tensor) -> None:
+        optimiser.param_groups[0]["lr"].copy_(schedule[0])
+        y = torch.cat([own[pick[0]] for own, pick in zip(labels, picks, strict=False)])
+        layers = network(torch.cat([X[pick[0], :, pick[1]] for X, pick in zip(crops, picks, strict=False)]))
         loss = _error(layers[-1][: len(y)], y)
-        if adapts and term is not None:
+        if term is not None and len(picks) > len(sets):
             source, unlabelled = [own[: len(y)] for own in layers], [own[len(y) :] for own in layers]
-            shares = shares.lerp(unlabelled[-1].detach().softmax(1).mean(0), 1 - SHARE_MEMORY)
-            strength = 2 / (1 + math.exp(-10 * (done - WARM_UP) / (1 - WARM_UP))) - 1
-            loss = loss + term(Batch(source, unlabelled, _classes(y), shares), strength)
+            shares.lerp_(unlabelled[-1].detach().softmax(1).mean(0), 1 - SHARE_MEMORY)
+            loss = loss + term(Batch(source, unlabelled, _classes(y), shares), schedule[1])
         descend(optimiser, loss)
-        on_step(step + 1)
+
+    # All is drawn beforehand, so that no step waits for the host.
+    rows = [_balanced(y, (steps, BATCH // (2 if k else 1)), rng) for k, (_, y) in enumerate(sets)]
+    rows += [] if target is None else [rng.integers(len(target), size=(steps, BATCH))]
+    picks = [
+        np.stack([own, rng.integers(X.shape[2], size=own.shape)], 1)
+        for own, X in zip(rows, crops, strict=True)
+    ]
+    drawn = [torch.from_numpy(values).to(device) for values in (_schedule(steps, rate), *picks)]
+    warm = math.ceil(WARM_UP * steps) if term else steps
+    _set_training(trained)
+    for phase, given in ((range(warm), drawn[: 1 + len(sets)]), (range(warm, steps), drawn)):
+        with replaying(step, device) if replay else nullcontext(step) as take_step:
+            for number in phase:
+                take_step(*(values[number] for values in given))
+                on_step(number + 1)
     network.eval()
+
+
+def _schedule(steps: int, rate: float) -> np.ndarray:
+    """For each step, the learning rate and the strength of the term."""
+    done = np.arange(steps) / steps
+    rates = rate * np.minimum(np.minimum(10 * done + 0.05, 1.5 * (1 - done)), 1)
+    return np.c_[rates, np.tanh(5 * (done - WARM_UP) / (1 - WARM_UP))].astype(np.float32)
+
+
+def _balanced(y: np.ndarray, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+    return rng.choice(len(y), shape, p=balancing_weights(_classes(torch.tensor(y)).numpy()) / len(y))
 
 
 def _classes(y: Tensor) -> Tensor:
@@ -79,11 +102,6 @@ def _error(outputs: Tensor, y: Tensor) -> Tensor:
     if y.is_floating_point():
         return nn.functional.mse_loss(outputs[:, 0], y)
     return nn.functional.cross_entropy(outputs, y, label_smoothing=0.02)
-
-
-def _crops(X: np.ndarray, rows: np.ndarray, length: int, rng: np.random.Generator) -> Tensor:
-    starts = rng.integers(X.shape[-1] - length + 1, size=len(rows))
-    return torch.from_numpy(np.lib.stride_tricks.sliding_window_view(X, length, -1)[rows, :, starts])
 
 
 def _set_training(modules: nn.Module) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import conv2d, max_pool2d
 
 from quality.context import Kind, Label
 from quality.errors import InputError
@@ -13,6 +14,29 @@ from quality.errors import InputError
 HIDDEN = 64
 BATCH_VALUES = 2**20
 PARTS, FATES = ("input", "features", "classifier"), ("freeze", "fine-tune", "retrain")
+
+
+class Block(nn.Sequential):
+    """Convolution, batch normalisation, pooling by two and ReLU."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int, stride: int = 1) -> None:
+        super().__init__(
+            nn.Conv1d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm1d(outputs)
+        )
+
+    def forward(self, X: Tensor) -> Tensor:
+        # Channels stay last in memory, which is quicker by half, and which only the functions for pictures keep.
+        convolution, normalisation = self
+        assert isinstance(convolution, nn.Conv1d)
+        X = X[:, :, None].contiguous(memory_format=torch.channels_last)
+        X = conv2d(
+            X, convolution.weight[:, :, None], None, (1, *convolution.stride), (0, *convolution.padding)
+        )
+        frames = X.permute(0, 2, 3, 1)
+        frames = normalisation(frames.flatten(0, 2)).view(frames.shape)
+        return (
+            max_pool2d(frames.permute(0, 3, 1, 2), (1, 2), ceil_mode=True).permute(0, 2, 3, 1)[:, 0].relu().mT
+        )
 
 
 class MeanAndPeak(nn.Module):
@@ -29,9 +53,9 @@ class Network(nn.Module):
         self, kind: Kind, shape: tuple[int, ...], classes: int, own: nn.Module | None = None
     ) -> None:
         super().__init__()
-        first = _block(shape[0], 24, 64, 8) if kind == "vibration" else _block(shape[0], 32, 5)
-        later = [_block(24, 32, 5), _block(32, 48, 5)] if kind == "vibration" else [_block(32, 48, 3)]
-        built_in = nn.Sequential(*later, _block(48, 64, 3), MeanAndPeak())
+        first = Block(shape[0], 24, 64, 8) if kind == "vibration" else Block(shape[0], 32, 5)
+        later = [Block(24, 32, 5), Block(32, 48, 5)] if kind == "vibration" else [Block(32, 48, 3)]
+        built_in = nn.Sequential(*later, Block(48, 64, 3), MeanAndPeak())
         self.input = first if own is None else nn.Identity()
         extractor = nn.Sequential(built_in if own is None else copy.deepcopy(own), nn.Flatten()).eval()
         width = extractor(self.input.eval()(torch.zeros(2, *shape))).shape[1]
@@ -94,12 +118,3 @@ class Network(nn.Module):
                 )
             if fate == "freeze":
                 getattr(self, part).requires_grad_(False)
-
-
-def _block(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv1d(inputs, outputs, kernel, stride, kernel // 2, bias=False),
-        nn.BatchNorm1d(outputs),
-        nn.MaxPool1d(2, ceil_mode=True),
-        nn.ReLU(),
-    )

@@ -42,8 +42,9 @@ def lmmd(source: Tensor, target: Tensor, y: Tensor, guesses: Tensor, shares: Ten
 
     The mean over classes is weighted by their `shares`, or one wrong guess would pull as hard as a whole class.
     """
-    labels = nn.functional.one_hot(y, guesses.shape[1]).to(source.dtype)
-    present = labels.any(0) & nn.functional.one_hot(guesses.argmax(1), guesses.shape[1]).any(0)
+    classes = torch.arange(guesses.shape[1], device=y.device)
+    labels = (y[:, None] == classes).to(source.dtype)
+    present = labels.any(0) & (guesses.argmax(1, keepdim=True) == classes).any(0)
     signed = torch.cat([labels / labels.sum(0).clamp_min(1), -guesses / guesses.sum(0).clamp_min(1e-12)])
     return (
         (signed * (kernel_sum(source, target) @ signed)).sum(0)
@@ -54,7 +55,11 @@ def lmmd(source: Tensor, target: Tensor, y: Tensor, guesses: Tensor, shares: Ten
 
 def coral(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
     """The squared gap between covariances (Sun and Saenko 2016)."""
-    gap = torch.cov(source.T, correction=0, aweights=weights) - torch.cov(target.T, correction=0)
+    source, target = (
+        source - weights @ source,
+        target - target.mean(0),
+    )  # torch.cov would wait for the device.
+    gap = source.T * weights @ source - target.T @ target / len(target)
     return gap.square().sum() / (4 * source.shape[1] ** 2)
 
 
@@ -70,7 +75,7 @@ class Term(nn.Module):
                 nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU(), nn.Linear(128, 1)
             )
 
-    def forward(self, batch: Batch, strength: float) -> Tensor:
+    def forward(self, batch: Batch, strength: Tensor | float) -> Tensor:
         (*source, source_scores), (*target, target_scores) = batch.source, batch.target
         match self.name:
             case "mmd":
@@ -104,6 +109,6 @@ class Term(nn.Module):
         ) / 2
 
 
-def reversed_gradient(values: Tensor, strength: float) -> Tensor:
+def reversed_gradient(values: Tensor, strength: Tensor | float) -> Tensor:
     """The same values, whose gradient is turned round and scaled (Ganin et al. 2016)."""
     return (1 + strength) * values.detach() - strength * values

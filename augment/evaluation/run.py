@@ -1,14 +1,11 @@
 """`augment.evaluate`: train each method in each fold, from that fold's training windows alone."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from augment.diagnosers.methods import (
     DEFAULT_DIAGNOSER,
@@ -17,11 +14,12 @@ from augment.diagnosers.methods import (
     NEED_TARGET,
     WITHOUT_NETWORK,
 )
-from augment.diagnosers.training_set import training_set
-from augment.diagnosis import Diagnoser
 from augment.evaluation.folds import plan_folds
+from augment.evaluation.quiet import quiet_results
 from augment.evaluation.result import BASELINE, Evaluation, Outcome
-from augment.evidence import described, gather_evidence, labels_of, require_windows, stopped_windows
+from augment.evaluation.trials import OwnGenerator, Trials, oversampled
+from augment.evidence import described, require_windows, stopped_windows
+from augment.jobs import Scheduler
 from augment.windows import Windows
 from generators.methods import DEFAULT_METHOD, METHODS
 from quality.errors import InputError
@@ -29,11 +27,8 @@ from quality.progress import Progress, silent
 
 OVERSAMPLING = "oversampling"
 ADAPTING = (DEFAULT_DIAGNOSER, *NEED_TARGET)
-REAL_PER_CLASS, REAL_VALUES = 1000, 2**24
 
 log = logging.getLogger("augment")
-
-OwnGenerator = Callable[[Windows, int], Windows]
 
 
 def evaluate(
@@ -47,6 +42,7 @@ def evaluate(
     steps: int = 300,
     seed: int = 0,
     device: str = "auto",
+    scheduler: Scheduler = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Compare no augmentation, plain oversampling and the chosen methods, on groups that training never sees.
@@ -64,6 +60,7 @@ def evaluate(
         steps: How long each network trains. Comparing methods needs fewer than a final model does.
         seed: The first seed.
         device: Where networks run: `auto`, `cpu` or `cuda`.
+        scheduler: The address of a Dask scheduler, or a client, to run the folds on.
         progress: Called with a stage's name, the work done, and the work in all.
     """
     require_windows(data)
@@ -81,16 +78,12 @@ def evaluate(
     if shots and data.healthy is None:
         log.warning("No class is marked as healthy, so --shots limits every class; see --healthy-label.")
     plan, outcomes = plan_folds(data, hold_out), list[Outcome]()
-    options = {"steps": steps, "device": device}
-    with _quietly():
-        for (fold, (training, testing)), own_seed in product(plan.folds.items(), range(seed, seed + seeds)):
-            train, test = _training_windows(data[training], shots, own_seed), data[testing]
-            for name, own in chosen.items():
-                progress("Evaluating", len(outcomes), len(plan.folds) * seeds * len(chosen))
-                predicted = _train_and_predict(
-                    name, own, classifier, train, replace(test, y=None), own_seed, options
-                )
-                outcomes.append(Outcome(name, fold, own_seed, np.flatnonzero(testing), predicted))
+    trials = Trials(data, plan, chosen, classifier, shots, {"steps": steps, "device": device})
+    jobs = list(product(plan.folds, range(seed, seed + seeds), chosen))
+    for (fold, own_seed, name), predicted in zip(
+        jobs, quiet_results(Trials.run, trials, jobs, scheduler, progress), strict=True
+    ):
+        outcomes.append(Outcome(name, fold, own_seed, np.flatnonzero(plan.folds[fold][1]), predicted))
     notes = [
         f"{name} saw the held-out windows without their labels, as transfer does in use."
         for name in chosen
@@ -103,51 +96,6 @@ def evaluate(
     return Evaluation(data, plan.units, outcomes, baselines, [*plan.notes, *notes])
 
 
-def oversampled(train: Windows, seed: int) -> Windows:
-    """Repeat real windows until the classes are level."""
-    y, rng = labels_of(train), np.random.default_rng(seed)
-    classes, counts = np.unique(y, return_counts=True)
-    rows = np.concatenate([np.resize(rng.permutation(np.flatnonzero(y == c)), counts.max()) for c in classes])
-    repeats = ~np.isin(np.arange(len(rows)), np.unique(rows, return_index=True)[1])
-    return replace(train[rows], synthetic=repeats)
-
-
-def _train_and_predict(
-    name: str,
-    own: OwnGenerator | None,
-    classifier: Any,
-    train: Windows,
-    test: Windows,
-    seed: int,
-    options: dict[str, Any],
-) -> np.ndarray:
-    if own is None and name in DIAGNOSERS:
-        # Only the ensemble stands for all of `train`. The others show what their adaptation alone is worth.
-        model = Diagnoser(
-            method=name, generator=DEFAULT_METHOD if name == DEFAULT_DIAGNOSER else None, seed=seed, **options
-        )
-        return model.fit(train, target=test).predict(test)
-    if own:
-        train = own(train, seed)
-    elif name != BASELINE:
-        train = training_set(train, test, name, None, np.random.default_rng(seed), silent)
-    if isinstance(classifier, str):
-        return Diagnoser(method=classifier, generator=None, seed=seed, **options).fit(train).predict(test)
-    return np.asarray(clone(classifier).fit(train.X, train.y).predict(test.X))
-
-
-def _training_windows(train: Windows, shots: int | None, seed: int) -> Windows:
-    sample = gather_evidence(
-        train, per_class=REAL_PER_CLASS, values=REAL_VALUES, rng=np.random.default_rng(seed)
-    )
-    y = labels_of(sample)
-    return sample[
-        np.concatenate(
-            [np.flatnonzero(y == c)[: None if c == sample.healthy else shots] for c in np.unique(y)]
-        )
-    ]
-
-
 def _check_options(chosen: Mapping[str, OwnGenerator | None], shots: int | None, seeds: int) -> None:
     known = [BASELINE, *METHODS, *(name for name in DIAGNOSERS if name not in NEED_LABELLED_TARGET)]
     if unknown := [name for name, own in chosen.items() if own is None and name not in known]:
@@ -156,20 +104,3 @@ def _check_options(chosen: Mapping[str, OwnGenerator | None], shots: int | None,
         )
     if seeds < 1 or (shots is not None and shots < 1):
         raise InputError("--seeds and --shots must be 1 or more")
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Every fold would repeat the same notes. Warnings still show, once each."""
-    seen: set[str] = set()
-
-    def is_news(record: logging.LogRecord) -> bool:
-        repeated = record.getMessage() in seen
-        seen.add(record.getMessage())
-        return record.levelno >= logging.WARNING and not repeated
-
-    log.addFilter(is_news)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_news)

@@ -15,7 +15,7 @@ from quality.views import centred, nonzero, power_spectrum
 
 STEP_SIZES = np.geomspace(0.08, 0.018, 12, dtype=np.float32)  # in units of a window's loudness
 MOMENTUM = 0.6
-OUTLINED_AT = (0, 7, 11)
+OUTLINED_AT = (0, 8)  # steps, and once more at the end
 # Each with its weight and tolerance. It is left alone within that share of the usual distance between real windows.
 # Two drafts 0.7 of it from one anchor are as far from each other as real windows are.
 # Rhythm gets less, since its errors are not chance: noise under an envelope always weakens the harmonics.
@@ -45,7 +45,7 @@ def finish(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray, reach: np.
             slope += back(gap * (np.float32(weight / gap.shape[-1]) * (distance > slack) / distance))
         velocity = MOMENTUM * velocity + to_unit_rms(where * fft.irfft(fft.rfft(slope) * colour, length))
         drafts = drafts - size * fft.irfft(fft.rfft(velocity * where) * colour, length)
-    return to_unit_rms(centred(drafts)) * loudness[anchors]
+    return to_unit_rms(centred(outlined(drafts, real, anchors))) * loudness[anchors]
 
 
 def _distance(gaps: np.ndarray) -> np.ndarray:

@@ -42,7 +42,11 @@ class ProcessCodec:
         held = np.diff(X, prepend=np.nan) == 0
         at_rest = (held | np.roll(held, -1, -1)).all(0) & (np.ptp(X, axis=0) == 0)
         pinned = np.where(at_rest, X[0], np.nan)
-        relations = Relations.find(X) if len(X) >= ENOUGH_WINDOWS or X[:, 0].size >= SAMPLES_PER_CHANNEL * X.shape[1] else None
+        relations = (
+            Relations.find(X)
+            if len(X) >= ENOUGH_WINDOWS or X[:, 0].size >= SAMPLES_PER_CHANNEL * X.shape[1]
+            else None
+        )
         codec = cls(parts.courses, level_spread, unrest, profile, held, pinned, relations)
         return codec, Encoding(codec._shapes(np.arange(len(moves)) % len(X)), departures.astype(np.float32))
 

@@ -1,10 +1,7 @@
 """Keep generated patches that are far from every real one, by TRH, away from the critic (Li et al. 2021)."""
 
-import numpy as np
 import torch
 from torch import Tensor
-
-from quality.distances import paired_trh
 
 NEIGHBOURS = 2
 TIME_WEIGHT = 1.0
@@ -18,16 +15,23 @@ class Screen:
     """Limits per cluster, from how far its (clusters, n, frames, features) real patches are from each other."""
 
     def __init__(self, real: Tensor) -> None:
-        self.limits = np.quantile(_distances(real, real), REAL_SHARE_PASSED, axis=1, keepdims=True)
+        moments = torch.arange(real.shape[2], device=real.device) / real.shape[2]
+        self._delays = TIME_WEIGHT * (moments[:, None] - moments).abs()
+        self._limits = self.distances(real, real).quantile(REAL_SHARE_PASSED, 1, keepdim=True)
 
     def __call__(self, fake: Tensor, real: Tensor) -> Tensor:
         """Return which of the (clusters, batch) generated patches the critic may see."""
-        distances = _distances(fake, real)
-        closest = np.sort(distances)[:, int(ALWAYS_KEPT * (distances.shape[1] - 1)), None]
-        return torch.from_numpy(distances <= np.maximum(self.limits, closest)).to(fake.device)
+        distances = self.distances(fake, real)
+        closest = distances.sort().values[:, int(ALWAYS_KEPT * (distances.shape[1] - 1)), None]
+        return distances <= torch.maximum(self._limits, closest)
 
-
-def _distances(patches: Tensor, real: Tensor) -> np.ndarray:
-    others = torch.stack([real.roll(shift + 1, 1) for shift in range(NEIGHBOURS)], 2)
-    frames, references = (values.flatten(0, 1).contiguous().numpy(force=True) for values in (patches, others))
-    return paired_trh(frames, references, TIME_WEIGHT).reshape(patches.shape[:2])
+    def distances(self, patches: Tensor, real: Tensor) -> Tensor:
+        """The TRH to the nearest of the real patches just before each. It stays on the device, unlike `trh`."""
+        # With the batch last, every operation runs along it, however short a patch is.
+        own, others = (values.permute(0, 2, 3, 1).contiguous() for values in (patches, real))
+        nearest = []
+        for shift in range(1, NEIGHBOURS + 1):
+            gaps = own[:, :, None] - others.roll(shift, -1)[:, None]
+            costs = gaps.square_().sum(3).sqrt_() + self._delays[..., None]
+            nearest.append(torch.maximum(costs.amin(1).amax(1), costs.amin(2).amax(1)))
+        return torch.stack(nearest).amin(0)

@@ -28,7 +28,7 @@ class BestSoFar:
         distances = self._distances(weights)
         better = distances < self.distances
         for best, new in zip(self.weights, weights, strict=True):
-            best[better] = new[better]
+            best.copy_(new.where(better[:, None, None], best))
         self.distances = torch.where(better, distances, self.distances)
         self._history.append(float(self.distances.mean()))
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from generators.devices import choose_device, descend
+from generators.devices import adam, choose_device, descend, replaying
 from generators.gan.losses import Critic, critic_loss, generator_loss, mean_of_seen, slopes_between
 from generators.gan.networks import (
     Layers,
@@ -32,6 +32,7 @@ PENALTY_WEIGHT = 1.0
 WEIGHT_CLIP = 0.2
 AVERAGING = 0.05
 CHECK_EVERY = 20
+MEASURED_PATCHES = 512
 
 
 class Players(NamedTuple):
@@ -67,27 +68,36 @@ def train(
     generator, critic = (
         [tensor.to(device).repeat(clusters, 1, 1).requires_grad_() for tensor in weights] for weights in start
     )
-    generator_optimiser = torch.optim.Adam(generator, GENERATOR_RATE, BETAS, fused=True)
-    critic_optimiser = torch.optim.Adam(critic, CRITIC_RATE, BETAS, fused=True)
+    generator_optimiser = adam(generator, GENERATOR_RATE, betas=BETAS)
+    critic_optimiser = adam(critic, CRITIC_RATE, betas=BETAS)
     # A GAN circles its optimum, and a running average of its weights lies nearer the centre.
     averaged = [tensor.detach().clone() for tensor in generator]
-    screen, best = Screen(real), BestSoFar(averaged, real, inputs)
+    measured = real[:, :MEASURED_PATCHES], inputs[:, :MEASURED_PATCHES]
+    screen, best = Screen(measured[0]), BestSoFar(averaged, *measured)
 
-    for step in range(1, max_steps + 1):
-        for critic_step in range(1, CRITIC_STEPS + 1):
-            batch = torch.from_numpy(rng.integers(pool, size=BATCH)).to(device)
+    def step(batches: Tensor, mixings: Tensor) -> None:
+        for turn, (batch, mixing) in enumerate(zip(batches, mixings, strict=True), 1):
             truth, given = real.index_select(1, batch), inputs.index_select(1, batch)
             score = partial(criticise, critic, guides=guides_of(given, real.shape[-1]).contiguous())
-            with torch.set_grad_enabled(critic_step == CRITIC_STEPS):
+            with torch.set_grad_enabled(turn == CRITIC_STEPS):
                 fake = generate(generator, given)
-            seen = screen(fake, truth) if options.screen else torch.ones(clusters, BATCH, device=device)
-            _critic_step(critic_optimiser, score, truth, fake.detach(), seen, options.loss, rng)
+            seen = screen(fake.detach(), truth) if options.screen else real.new_ones(clusters, BATCH)
+            _critic_step(critic_optimiser, score, truth, fake.detach(), seen, options.loss, mixing)
         descend(generator_optimiser, generator_loss(options.loss, score(fake)))
         for mean, latest in zip(averaged, generator, strict=True):
             mean.lerp_(latest.detach(), AVERAGING)
-        if step % CHECK_EVERY == 0 or step == max_steps:
+
+    with replaying(step, device) as take_step:
+        for done in range(0, max_steps, CHECK_EVERY):
+            shape = min(CHECK_EVERY, max_steps - done), CRITIC_STEPS
+            draws = (
+                rng.integers(pool, size=(*shape, BATCH)),
+                rng.random((*shape, clusters, BATCH, 1, 1), np.float32),
+            )
+            for drawn in zip(*(torch.from_numpy(values).to(device) for values in draws), strict=True):
+                take_step(*drawn)
             best.offer(averaged)
-            on_step(step)
+            on_step(done + shape[0])
             if best.stalled:
                 break
     return Players([tensor.cpu() for tensor in best.weights], [tensor.detach().cpu() for tensor in critic])
@@ -100,11 +110,10 @@ def _critic_step(
     fake: Tensor,
     seen: Tensor,
     loss: str,
-    rng: np.random.Generator,
+    mixing: Tensor,
 ) -> None:
     total = critic_loss(loss, critic(real), critic(fake), seen)
     if loss == "wasserstein-gp":
-        mixing = torch.from_numpy(rng.random((*seen.shape, 1, 1), np.float32)).to(real.device)
         # One-sided: the generator starts close, and a critic forced to keep a slope of 1 would push it away.
         excess = (slopes_between(critic, real, fake, mixing) - 1).relu()
         total = total + PENALTY_WEIGHT * mean_of_seen(excess.square(), seen)

@@ -29,29 +29,12 @@ def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
     )
 
 
-def paired_trh(frames: np.ndarray, references: np.ndarray, time_weight: float) -> np.ndarray:
-    """Return the distance from each window to the nearest of its own references, without checking them.
-
-    `frames` is float32 (n, length, channels), and `references` (n, k, length, channels).
-    """
-    return _nearest_of_own(frames, references, np.float32(time_weight))
-
-
 @kernel
 def _all_pairs(first: np.ndarray, second: np.ndarray, weight: np.float32) -> np.ndarray:
     result = np.empty((len(first), len(second)))
     for a in range(len(first)):
         for b in range(len(second)):
             result[a, b] = _both_ways(first[a], second[b], weight)
-    return result
-
-
-@kernel
-def _nearest_of_own(frames: np.ndarray, references: np.ndarray, weight: np.float32) -> np.ndarray:
-    result = np.full(len(frames), 1e30)
-    for a in range(len(frames)):
-        for b in range(references.shape[1]):
-            result[a] = min(result[a], _both_ways(frames[a], references[a, b], weight))
     return result
 
 

@@ -11,6 +11,7 @@ from generators.gan.screening import Screen
 from generators.gan.wgan import ClusterGAN
 from generators.methods import Options
 from quality.context import Context
+from quality.distances import trh
 from tests.machines import ORDERS, RPM, bearings, envelope_peak_hz, plant, process, spectral_peak_hz
 
 
@@ -112,3 +113,11 @@ class TestAroundTheNetworks:
         data = bearings(labels=("inner",))
         made = fit(data.X, data.y, "vibration", device="cuda").sample({"inner": 20}, rng).X
         assert envelope_peak_hz(made) == pytest.approx(ORDERS["inner"] * RPM / 60, rel=0.01)
+
+
+def test_the_screen_measures_trh(rng):
+    real, fake = rng.standard_normal((2, 1, 5, 8, 3), np.float32)
+    between = trh(fake[0].swapaxes(1, 2), real[0].swapaxes(1, 2))
+    expected = [min(between[k, k - 1], between[k, k - 2]) for k in range(5)]
+    measured = Screen(torch.tensor(real)).distances(torch.tensor(fake), torch.tensor(real))
+    np.testing.assert_allclose(measured[0], expected, rtol=1e-5)

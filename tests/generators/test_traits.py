@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+import augment
+from generators.barycentre import ROUNDS, barycentre
+from generators.codecs import traits
+from generators.codecs.outlines import outlined
+from quality import views
+from tests.machines import bearings
+
+
+@pytest.mark.parametrize("length", [64, 65, 5000])
+@pytest.mark.parametrize("trait", [traits.spectrum, traits.rhythm, traits.amplitudes])
+def test_the_way_back_is_the_derivative(rng, trait, length):
+    X, nudge = rng.normal(size=(2, 2, 2, length))
+    values, back = trait(X)
+    slope = rng.normal(size=values.shape)
+    change = (trait(X + 1e-9 * nudge).values - trait(X - 1e-9 * nudge).values) / 2e-9
+    assert (back(slope) * nudge).sum() == pytest.approx((change * slope).sum(), rel=1e-3)
+
+
+def test_a_long_draft_loses_a_swell_and_a_tilt(rng):
+    real, drafts = rng.normal(size=(2, 6, 1, 8192))
+    drafts = (drafts + 0.5 * np.roll(drafts, 1, -1)) * (1 + 0.5 * np.sin(np.arange(8192) * np.pi / 2048))
+    made = outlined(drafts, real, np.arange(6))
+    assert views.pooled(np.abs(made), 8).std() < 0.25 * views.pooled(np.abs(drafts), 8).std()
+    assert views.log_spectrum(made).mean(0).std() < 0.4 * views.log_spectrum(drafts).mean(0).std()
+
+
+def test_long_windows_get_their_count():
+    assert (
+        len(augment.generate(bearings(labels=("outer",), length=8192), method="surrogate", per_class=20))
+        == 20
+    )
+
+
+def test_a_few_windows_of_many_related_channels_get_their_count(rng):
+    mixture = np.eye(30) + 0.3 * rng.normal(size=(30, 30))
+    X = mixture @ rng.normal(size=(45, 30, 64)) + np.repeat([0, 3], [40, 5])[:, None, None]
+    data = augment.Windows(X, ["normal"] * 40 + ["leak"] * 5, kind="process")
+    assert len(augment.generate(data, method="surrogate")) == 80
+
+
+@pytest.mark.filterwarnings("ignore:h5py")
+@pytest.mark.parametrize("band", [1, 4, 50])
+def test_the_barycentre_is_that_of_tslearn(rng, band):
+    from tslearn.barycenters import dtw_barycenter_averaging
+
+    X, weights = rng.normal(size=(3, 2, 40)).cumsum(-1), np.array([0.2, 0.5, 0.3])
+    constraint = {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": band}
+    theirs = dtw_barycenter_averaging(
+        X.swapaxes(1, 2), init_barycenter=X[1].T, max_iter=ROUNDS, weights=weights, metric_params=constraint
+    )
+    np.testing.assert_allclose(barycentre(X, weights, band), theirs.T)
