@@ -20,4 +20,10 @@ def heading(*names):
 
 
 def row(*cells):
-    print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |", flush=True)
+    print("| " + " | ".join(map(_text, cells)) + " |", flush=True)
+
+
+def _text(cell):
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"

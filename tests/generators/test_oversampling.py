@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
-from generators.methods import Options, new_generator
+from generators.methods import Options, generator_named
 from quality.context import Context
 from tests.machines import plant
 
 
 def sample(method, X, y, count, kind="process", **options):
-    generator = new_generator(Options(method=method, **options)).fit(X, np.asarray(y), Context(kind))
+    generator = generator_named(method)(Options(method=method, **options)).fit(
+        X, np.asarray(y), Context(kind)
+    )
     return generator.sample({y[0]: count}, np.random.default_rng(0))
 
 

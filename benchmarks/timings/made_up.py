@@ -1,5 +1,8 @@
 """Inputs of any size for the speed benchmark. No default was chosen on data like these."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from scipy.signal import lfilter
 
@@ -35,16 +38,22 @@ def _labels(count, classes):
     return np.r_[np.zeros(count - faulty, int), 1 + np.arange(faulty) % (classes - 1)]
 
 
-# Each with its windows, channels, length and classes.
+class Case(NamedTuple):
+    machine: Callable
+    count: int
+    channels: int
+    length: int
+    classes: int
+    per_class: int
+
+    def make(self, seed=0):
+        return self.machine(self.count, self.channels, self.length, self.classes, seed)
+
+
 CASES = {
-    "tiny": (process, 3, 1, 64, 2),
-    "small": (vibration, 90, 1, 2000, 4),
-    "long": (vibration, 30, 1, 65_536, 2),
-    "wide": (process, 900, 52, 64, 50),
-    "many": (process, 100_000, 2, 64, 5),
+    "tiny": Case(process, 3, 1, 64, 2, per_class=20),
+    "small": Case(vibration, 90, 1, 2000, 4, per_class=200),
+    "long": Case(vibration, 30, 1, 65_536, 2, per_class=40),
+    "wide": Case(process, 900, 52, 64, 50, per_class=50),
+    "many": Case(process, 100_000, 2, 64, 5, per_class=20_000),
 }
-
-
-def case(name, seed=0):
-    machine, *shape = CASES[name]
-    return machine(*shape, seed)

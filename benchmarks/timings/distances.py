@@ -1,8 +1,5 @@
 """All-pairs DTW, TRH and K-S beside the fastest peers, in microseconds a pair.
 
-    pip install aeon dtaidistance
-    python benchmarks/distances.py
-
 Every library may use all cores where it has an option for that. Slow peers are timed on fewer pairs.
 """
 
@@ -62,12 +59,15 @@ def microseconds(distance, A, B, pairs):
     return 1e6 * best_seconds(lambda: distance(A, B), budget=0.5) / pairs
 
 
-heading("Distance", "Channels x length", "Ours, µs", "Fastest peer", "Its µs", "Times faster")
-for channels, length, band, few in CASES:
-    noise = np.random.default_rng(0).standard_normal((2, WINDOWS, channels, length))
-    A, B = lfilter([1], [1, -0.7], noise).astype(np.float32)
-    for name, (ours, peers) in contests(band).items():
-        mine, count = microseconds(ours, A, B, WINDOWS**2), few if name == "DTW" else 16
-        theirs = {peer: microseconds(call, A[:count], B[:count], count**2) for peer, call in peers.items()}
-        fastest = min(theirs, key=theirs.get)
-        row(name, f"{channels} x {length}", mine, fastest, theirs[fastest], round(theirs[fastest] / mine))
+def main():
+    heading("Distance", "Channels x length", "Ours, µs", "Fastest peer", "Its µs", "Times faster")
+    for channels, length, band, few in CASES:
+        noise = np.random.default_rng(0).standard_normal((2, WINDOWS, channels, length))
+        A, B = lfilter([1], [1, -0.7], noise).astype(np.float32)
+        for name, (ours, peers) in contests(band).items():
+            mine, count = microseconds(ours, A, B, WINDOWS**2), few if name == "DTW" else 16
+            theirs = {
+                peer: microseconds(call, A[:count], B[:count], count**2) for peer, call in peers.items()
+            }
+            fastest = min(theirs, key=theirs.get)
+            row(name, f"{channels} x {length}", mine, fastest, theirs[fastest], round(theirs[fastest] / mine))

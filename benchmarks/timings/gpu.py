@@ -1,0 +1,38 @@
+"""Per-cluster GAN training: all clusters in one replayed step, beside an eager loop over them."""
+
+from contextlib import nullcontext
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from timing import best_seconds, heading, row
+from timings.made_up import vibration
+
+from generators.codecs.cluster import ClusterModel
+from generators.gan import training
+from generators.gan.patches import cut_patches, side_by_side
+from generators.methods import Options
+
+CLUSTERS, STEPS = 50, 60
+
+
+def main():
+    data, rng = vibration(30 * CLUSTERS, 1, 1024, CLUSTERS + 1), np.random.default_rng(0)
+    clusters = [ClusterModel(data.X[data.y == k + 1], "vibration", None) for k in range(CLUSTERS)]
+    patches = [cut_patches(cluster.encoding, rng) for cluster in clusters]
+    start = training.new_players(patches[0], rng)
+
+    def train(lots):
+        for lot in lots:
+            training.train(start, lot, Options(device="auto"), STEPS, rng, lambda step: None)
+
+    together = best_seconds(lambda: train([side_by_side(patches)]))
+    with patch.object(training, "replaying", lambda step, device: nullcontext(step)):
+        in_turn = best_seconds(lambda: train(patches))
+    heading("Device", f"{CLUSTERS} clusters side by side, s", "In an eager loop, s", "Times faster")
+    row(
+        torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU",
+        together,
+        in_turn,
+        in_turn / together,
+    )
