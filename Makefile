@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint
+.PHONY: demo test lint notebooks
 
 demo: $(READY)
 	$(BIN)/augment demo
@@ -10,6 +10,9 @@ demo: $(READY)
 # The tests' networks are tiny, and on a busy machine torch's threads would mostly wait for each other.
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest
+
+notebooks: $(READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --timeout 120 notebooks/*.ipynb
 
 lint: $(READY)
 	$(BIN)/ruff check .

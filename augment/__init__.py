@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from augment import examples as examples
     from augment import metrics as metrics
     from augment import transforms as transforms
     from augment.dataset import AugmentedDataset as AugmentedDataset
@@ -44,7 +45,7 @@ _HOMES = {
     "quality_report": "augment.vetting",
     "simulate": "augment.simulation",
 }
-__all__ = [*_HOMES, "metrics", "transforms"]
+__all__ = [*_HOMES, "examples", "metrics", "transforms"]
 
 
 def __getattr__(name: str) -> Any:

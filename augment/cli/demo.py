@@ -2,13 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 import augment
 from augment.cli import options
 from augment.cli.generate import show_summary
+
+if TYPE_CHECKING:
+    from augment.windows import Windows
 
 PER_CLASS = 100
 
@@ -26,20 +29,33 @@ def demo(
     import webbrowser
 
     from augment.cli import terminal
-    from augment.demo_data import picture_of, simulated_bearings
     from augment.files import replacing
 
     source, balanced, picture = out / "simulated.npz", out / "balanced.npz", out / "comparison.png"
     terminal.say("The input is simulated, not recorded: a 6205 bearing, healthy and with three faults.")
     terminal.say(f"Running: augment generate {source} --cluster --per-class {PER_CLASS} --out {balanced}")
     with terminal.running() as progress:
-        data = simulated_bearings(seed)
+        data = augment.examples.bearing(seed=seed)
         data.save(source)
         result = augment.generate(data, cluster=True, per_class=PER_CLASS, seed=seed, progress=progress)
         result.save(balanced)
         with replacing(picture) as file:
-            file.write(picture_of(result))
+            file.write(_picture_of(result))
     show_summary(result, balanced)
     terminal.say(f"Wrote {picture}: input and synthetic windows side by side.")
     if sys.stdout.isatty():
         webbrowser.open(picture.resolve().as_uri())
+
+
+def _picture_of(result: "Windows") -> bytes:
+    """A PNG of each class's input beside its synthetic windows."""
+    from augment.evidence import context_of, labels_of
+    from quality.report.exhibits import Pair
+    from quality.report.figures import comparison
+
+    def pair(label: str) -> Pair:
+        real, new = (result[(result.y == label) & (result.is_synthetic == side)] for side in (False, True))
+        return Pair(label, real.X[:, 0], new.X[:, 0], real.speeds, new.speeds, context_of(result), "g")
+
+    labels = dict.fromkeys(labels_of(result).tolist())
+    return comparison([pair(label) for label in labels], real_name="simulated input")
