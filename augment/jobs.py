@@ -46,12 +46,20 @@ def connected(scheduler: Scheduler) -> Iterator[Scheduler]:
 
 @contextmanager
 def workers(
-    function: Callable[[Shared, Job], Result], shared: Shared, client: Scheduler = None
+    function: Callable[[Shared, Job], Result],
+    shared: Shared,
+    client: Scheduler = None,
+    *,
+    in_turn: bool = False,
 ) -> Iterator[Callable[[Iterable[Job]], Iterator[Result]]]:
     """Give a function that maps jobs, in order, to `function(shared, job)`.
 
     A job must bring its own seed, and change nothing outside it: one whose worker is lost runs again.
+    `in_turn` is for the user's own code, which may share a random state, or not be safe on threads.
     """
+    if client is None and in_turn:
+        yield partial(map, partial(function, shared))
+        return
     if client is None:
         with _one_thread_a_job():
             yield partial(_map_locally, partial(function, shared))

@@ -17,10 +17,15 @@ def quiet_results(
     jobs: list[Job],
     scheduler: Scheduler,
     progress: Progress,
+    *,
+    in_turn: bool = False,
 ) -> list[Result]:
     """`function(shared, job)` for each job, wherever it runs."""
     results, warnings = [], []
-    with connected(scheduler) as client, workers(partial(_holding_notes, function), shared, client) as run:
+    with (
+        connected(scheduler) as client,
+        workers(partial(_holding_notes, function), shared, client, in_turn=in_turn) as run,
+    ):
         progress("Evaluating", 0, len(jobs))
         for result, own in run(jobs):
             results.append(result)

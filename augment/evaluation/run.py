@@ -80,9 +80,11 @@ def evaluate(
     plan, outcomes = plan_folds(data, hold_out), list[Outcome]()
     trials = Trials(data, plan, chosen, classifier, shots, {"steps": steps, "device": device})
     jobs = list(product(plan.folds, range(seed, seed + seeds), chosen))
-    for (fold, own_seed, name), predicted in zip(
-        jobs, quiet_results(Trials.run, trials, jobs, scheduler, progress), strict=True
-    ):
+    own_code = not isinstance(classifier, str) or any(
+        own not in (None, oversampled) for own in chosen.values()
+    )
+    results = quiet_results(Trials.run, trials, jobs, scheduler, progress, in_turn=own_code)
+    for (fold, own_seed, name), predicted in zip(jobs, results, strict=True):
         outcomes.append(Outcome(name, fold, own_seed, np.flatnonzero(plan.folds[fold][1]), predicted))
     notes = [
         f"{name} saw the held-out windows without their labels, as transfer does in use."
