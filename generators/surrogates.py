@@ -1,12 +1,13 @@
 """Windows from what the codecs measure, with Gaussian noise for all that varies around it."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from generators.base import Conditions, Generator
 from generators.codecs.cluster import ClusterModel, Shaper
-from generators.codecs.courses import ENOUGH_WINDOWS
+from generators.codecs.courses import ENOUGH_WINDOWS, Donor
 from generators.samples import NO_PARENT, Samples, join
 from generators.transforms.timing import TimeWarp
 from quality.compiled import in_threads
@@ -27,15 +28,13 @@ class Surrogates(Generator):
     def prepare(self, rng: np.random.Generator) -> None:
         most = int(np.clip(MEMBER_VALUES // self.X[0].size, ENOUGH_WINDOWS, MAX_MEMBERS))
         self.members = {key: rng.permutation(rows)[:most] for key, rows in self.groups().items()}
-        X = self.measured()
-        donors = _donors(X, self.members)
+        X, donors = self.measured(), {}
         if self.context.kind == "process":
+            donors = _donors(X, self.members)
             self.originals = {label: Originals(X[self.y == label]) for label in np.unique(self.y).tolist()}
 
         def measure(key: Key) -> ClusterModel:
-            return ClusterModel(
-                X[self.members[key]], self.context.kind, None if donors[key] is None else X[donors[key]]
-            )
+            return ClusterModel(X[self.members[key]], self.context.kind, donors.get(key))
 
         self.models = dict(zip(self.members, in_threads(measure, self.members), strict=True))
 
@@ -68,16 +67,14 @@ class Surrogates(Generator):
         return self.children(X, members[(anchors[:, None] + np.arange(len(members))) % len(members)])
 
 
-def _donors(X: np.ndarray, members: dict[Key, np.ndarray]) -> dict[Key, np.ndarray | None]:
-    """For each small cluster, the rows of the large one, of any class, at the nearest operating point."""
+def _donors(X: np.ndarray, members: dict[Key, np.ndarray]) -> dict[Key, Donor]:
+    """For each small cluster, the large one, of any class, at the nearest operating point."""
     levels = X.mean(-1, dtype=np.float64) / nonzero(channel_spread(X)).T
-    large = [rows for rows in members.values() if len(rows) >= ENOUGH_WINDOWS]
+    centres = {key: levels[rows].mean(0) for key, rows in members.items()}
+    large = [key for key, rows in members.items() if len(rows) >= ENOUGH_WINDOWS]
+    donor = cache(lambda key: Donor(X[members[key]]))
 
-    def nearest_to(rows: np.ndarray) -> np.ndarray | None:
-        return min(
-            large,
-            key=lambda other: np.linalg.norm(levels[other].mean(0) - levels[rows].mean(0)),
-            default=None,
-        )
+    def nearest_to(key: Key) -> Key:
+        return min(large, key=lambda other: float(np.linalg.norm(centres[other] - centres[key])))
 
-    return {key: nearest_to(rows) if len(rows) < ENOUGH_WINDOWS else None for key, rows in members.items()}
+    return {key: donor(nearest_to(key)) for key in members if large and key not in large}

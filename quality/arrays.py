@@ -1,5 +1,6 @@
 """Steps that work alike on numpy arrays and on torch tensors, on any device."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,10 @@ def at_times(X: Array, times: Array) -> Array:
 
 def smooth_curves(weights: Array, length: int) -> Array:
     """Sums of the slowest cosines. Standard normal (..., terms) weights give curves of unit variance."""
-    terms = weights.shape[-1]
+    return weights @ like(_cosines(weights.shape[-1], length), weights)
+
+
+@lru_cache(8)
+def _cosines(terms: int, length: int) -> np.ndarray:
     cosines = np.cos(np.pi * np.arange(1, terms + 1)[:, None] * np.linspace(0, 1, length))
-    return weights @ like(cosines * (2 / terms) ** 0.5, weights)
+    return (cosines * (2 / terms) ** 0.5).astype(np.float32)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from generators.codecs.courses import Donor
 from generators.codecs.encoding import Encoding
 from generators.codecs.noise import colour_of, coloured
 from generators.codecs.process import ProcessCodec
@@ -21,11 +22,9 @@ Shaper = Callable[
 
 
 class ClusterModel:
-    """`donor` holds windows of a larger, similar cluster, if this one is too small to show its noise."""
-
     codec: VibrationCodec | ProcessCodec
 
-    def __init__(self, X: np.ndarray, kind: Kind, donor: np.ndarray | None) -> None:
+    def __init__(self, X: np.ndarray, kind: Kind, donor: Donor | None) -> None:
         self.codec, (guides, departures) = (
             VibrationCodec.encode(X) if kind == "vibration" else ProcessCodec.encode(X, donor)
         )

@@ -30,18 +30,24 @@ class Spread(NamedTuple):
     shape: np.ndarray
 
 
-def separate(X: np.ndarray, donor: np.ndarray | None) -> Parts:
+class Donor:
+    """A large cluster, measured once, that shows its noise to clusters that are too small to show their own."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.X = X.astype(np.float64)
+        self.usual = _usual_difference(self.X)
+        self.parts = _smooth_across_windows(self.X, self.usual)
+
+
+def separate(X: np.ndarray, donor: Donor | None) -> Parts:
     """Split the windows of one cluster, with the help of a donor's if there is one."""
     if donor is None:
         return _without_averaged_noise(_smooth_across_windows(X, _usual_difference(X)), 0.0)
-    donor = donor.astype(np.float64)
-    usual = _usual_difference(donor)
-    lent = _smooth_across_windows(donor, usual)
-    scale = _relative_roughness(X, donor)
+    lent, scale = donor.parts, _relative_roughness(X, donor.X)
     # Two or three windows cannot tell an event from noise by themselves.
     own = _usual_difference(X)
     limit = Spread(
-        *(np.minimum(mine, DONOR_MARGIN * scale * its) for mine, its in zip(own, usual, strict=True))
+        *(np.minimum(mine, DONOR_MARGIN * scale * its) for mine, its in zip(own, donor.usual, strict=True))
     )
     parts = _smooth_across_windows(X, limit)
     pooled = Parts(

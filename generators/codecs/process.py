@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from generators.codecs.courses import ENOUGH_WINDOWS, separate
+from generators.codecs.courses import ENOUGH_WINDOWS, Donor, separate
 from generators.codecs.encoding import Encoding
 from generators.codecs.relations import Relations
 from quality.views import centred, channel_spread, nonzero
@@ -30,8 +30,7 @@ class ProcessCodec:
     relations: Relations | None
 
     @classmethod
-    def encode(cls, X: np.ndarray, donor: np.ndarray | None) -> tuple[Self, Encoding]:
-        """`donor` holds windows of a larger, similar cluster, if this one is too small to show its noise."""
+    def encode(cls, X: np.ndarray, donor: Donor | None) -> tuple[Self, Encoding]:
         X = X.astype(np.float64)
         parts = separate(X, donor)
         unrest = parts.moves.std(-1, keepdims=True)

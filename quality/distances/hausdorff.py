@@ -8,6 +8,7 @@ from quality.distances.arguments import as_unit_frames
 from quality.errors import InputError
 
 NEARBY, BLOCK = 8, 128
+FAR = np.float32(1e30)
 
 
 def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
@@ -22,32 +23,59 @@ def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
     """
     if time_weight < 0:
         raise InputError(f"time_weight cannot be negative, and is {time_weight}")
+    return trh_to_nearest(A, B, time_weight, usable=True, count=None)
+
+
+def trh_to_nearest(
+    A: ArrayLike, B: ArrayLike, time_weight: float, *, usable: np.ndarray | bool, count: int | None
+) -> np.ndarray:
+    """`trh`, but a pair that is not among the `count` nearest `usable` ones of its row may be left at infinity."""
     first, second, unit = as_unit_frames(A, B)
-    weight = np.float32(time_weight / unit)
+    weight, wanted = np.float32(time_weight / unit), np.broadcast_to(usable, (len(first), len(second)))
     return unit * over_rows(
-        lambda rows: _all_pairs(rows, second, weight), first, 8 * len(first) * second.size
+        lambda rows: _all_pairs(first[rows], second, weight, wanted[rows], count or 0),
+        np.arange(len(first)),
+        8 * len(first) * second.size,
     )
 
 
 @kernel
-def _all_pairs(first: np.ndarray, second: np.ndarray, weight: np.float32) -> np.ndarray:
-    result = np.empty((len(first), len(second)))
+def _all_pairs(
+    first: np.ndarray, second: np.ndarray, weight: np.float32, wanted: np.ndarray, count: int
+) -> np.ndarray:
+    result = np.full(wanted.shape, np.inf)
     for a in range(len(first)):
+        nearest, bar = np.full(count, FAR), FAR
         for b in range(len(second)):
-            result[a, b] = _both_ways(first[a], second[b], weight)
+            # One bad sample shows that a pair is over the bar, which is far quicker than finding the worst.
+            if not wanted[a, b] or (bar < FAR and _both_ways(first[a], second[b], weight, bar, bar) > bar):
+                continue
+            result[a, b] = _both_ways(first[a], second[b], weight, np.float32(0), FAR)
+            if count:
+                nearest[nearest.argmax()] = result[a, b]
+                bar = nearest.max()
     return result
 
 
 @kernel
-def _both_ways(x: np.ndarray, y: np.ndarray, weight: np.float32) -> float:
-    if x.shape[1] == 1 and len(x) == len(y) >= BLOCK // 2:
-        a, b = x.ravel(), y.ravel()
-        return _raise_by_blocks(b, a, weight, _raise_by_blocks(a, b, weight, np.float32(0)))
-    return _raise_to_worst_match(y, x, weight, _raise_to_worst_match(x, y, weight, 0.0))
+def _both_ways(
+    x: np.ndarray, y: np.ndarray, weight: np.float32, worst: np.float32, enough: np.float32
+) -> np.float32:
+    """The distance, or `worst` if that is more. The search ends early once it has passed `enough`."""
+    for own, other in ((x, y), (y, x)):
+        if x.shape[1] == 1 and len(x) == len(y) >= BLOCK // 2:
+            worst = _raise_by_blocks(own.ravel(), other.ravel(), weight, worst, enough)
+        else:
+            worst = np.float32(_raise_to_worst_match(own, other, weight, np.float64(worst), enough))
+        if worst > enough:
+            break
+    return worst
 
 
 @kernel
-def _raise_to_worst_match(x: np.ndarray, y: np.ndarray, weight: np.float32, worst: float) -> float:
+def _raise_to_worst_match(
+    x: np.ndarray, y: np.ndarray, weight: np.float32, worst: float, enough: np.float32
+) -> float:
     """Search outward from the same moment, and stop once a sample can no longer be the worst."""
     n, m = len(x), len(y)
     per_step, ratio = weight / m, m / n
@@ -67,14 +95,18 @@ def _raise_to_worst_match(x: np.ndarray, y: np.ndarray, weight: np.float32, wors
             if not (look_back or look_ahead):
                 worst = best
             earlier, later = earlier - 1, later + 1
+        if worst > enough:
+            break
     return worst
 
 
 @kernel
-def _raise_by_blocks(x: np.ndarray, y: np.ndarray, weight: np.float32, worst: np.float32) -> np.float32:
+def _raise_by_blocks(
+    x: np.ndarray, y: np.ndarray, weight: np.float32, worst: np.float32, enough: np.float32
+) -> np.float32:
     """The same for one channel and one length, in loops that vector instructions can run."""
     n = len(x)
-    per_step, nearby = np.float32(weight / n), np.full(n, np.float32(1e30))
+    per_step, nearby = np.float32(weight / n), np.full(n, FAR)
     for shift in range(-NEARBY, NEARBY + 1):
         delay, ahead, behind = (
             per_step * np.float32(abs(shift)),
@@ -96,6 +128,8 @@ def _raise_by_blocks(x: np.ndarray, y: np.ndarray, weight: np.float32, worst: np
             if width >= n or per_step * (width // 2) >= best:
                 worst = max(worst, best)
             width *= 4
+        if worst > enough:
+            break
     return worst
 
 

@@ -6,8 +6,9 @@ On raw vibration every distance prefers a quiet fake to a real window at another
 import numpy as np
 
 from quality import distances
+from quality.distances.hausdorff import trh_to_nearest
 from quality.distances.mean_discrepancy import squared_distances
-from quality.gate.reference import Reference, nearest
+from quality.gate.reference import NEIGHBOURS, Reference, nearest
 from quality.gate.sight import Sight
 from quality.views import channel_spread
 
@@ -21,7 +22,7 @@ def trh(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The worst local mismatch: in the log spectrum of vibration, or in the course of process data."""
     A, B = _curves(new, real.windows)
     weight = SPECTRUM_TIME_WEIGHT if new.kind == "vibration" else 1.0
-    return np.log1p(nearest(distances.trh(A, B, time_weight=weight), usable))
+    return np.log1p(nearest(trh_to_nearest(A, B, weight, usable=usable, count=NEIGHBOURS), usable))
 
 
 def dtw(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist, directed_hausdorff, pdist
 from tslearn.metrics import cdist_dtw
 
 from augment import InputError, metrics
+from quality.distances.hausdorff import trh_to_nearest
 from quality.distances.set_measures import frechet_distance
 from tests.machines import vibration
 
@@ -138,3 +139,12 @@ def test_every_measure_takes_constant_channels_and_refuses_nan(rng, name):
     A[0, 0, 0] = np.nan
     with pytest.raises(InputError, match="NaN"):
         getattr(metrics, name)(A, B)
+
+
+@pytest.mark.parametrize("shape", [(1, 128), (3, 40)])
+def test_trh_to_the_nearest_skips_only_pairs_that_are_further(rng, shape):
+    A, B, usable = rng.normal(size=(9, *shape)), rng.normal(size=(60, *shape)), rng.random((9, 60)) < 0.8
+    whole = np.where(usable, metrics.trh(A, B, time_weight=2), np.inf)
+    pruned = trh_to_nearest(A, B, 2, usable=usable, count=3)
+    np.testing.assert_allclose(np.sort(pruned)[:, :3], np.sort(whole)[:, :3], rtol=1e-6)
+    assert np.isinf(pruned).mean() > 0.6
