@@ -45,6 +45,6 @@ def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, A
 
         header = json.loads(file.metadata()[HEADER_KEY], object_hook=restore)
         if header["kind"] != kind:
-            raise InputError(f"holds a {header['kind']}, and a {kind} is needed here")
+            raise InputError(f"holds a {header['kind']}, not a {kind}; give a saved {kind}")
         require_known_version(header["format_version"], version)
         yield header["contents"]

@@ -113,7 +113,9 @@ def _numbers(windows: Windows, name: str) -> np.ndarray:
     with suppress(ValueError):
         if np.isfinite(numbers := windows.meta[name].astype(float)).all():
             return numbers
-    raise InputError(f"to condition on '{name}', every window needs a plain number in that column")
+    raise InputError(
+        f"to condition on '{name}', every window needs a plain number in that column; fill it in"
+    )
 
 
 def healthy_label_of(data: Windows) -> Label | None:

@@ -41,7 +41,9 @@ class Items:
         if self._y is None:
             item = self._data[index]
             if not isinstance(item, tuple | list) or len(item) != 2:
-                raise InputError(f"item {index} of the dataset is not a pair of a window and a label")
+                raise InputError(
+                    f"item {index} of the dataset is not a pair of a window and a label; return just those two"
+                )
             return item[0], item[1]
         window = self._data[index]
         # torch warns of a read-only array, and a training loop may write to what it gets.

@@ -149,7 +149,9 @@ class Request:
         if self.unlabelled is None:
             return None
         if difference := real.mismatch(self.unlabelled):
-            raise InputError(f"the unlabelled windows do not fit the labelled ones, as {difference}")
+            raise InputError(
+                f"the unlabelled windows do not fit the labelled ones, as {difference}; cut them alike"
+            )
         X = self.unlabelled.X[np.sort(rng.permutation(len(self.unlabelled))[:UNLABELLED_WINDOWS])]
         log.info(f"Pre-training also uses {len(X)} unlabelled windows.")
         return X[movement(X).any(1)]

@@ -181,7 +181,8 @@ def _simulate_lot(
 def _evidence(data: Windows, rng: np.random.Generator) -> Windows:
     if data.kind != "vibration":
         raise InputError(
-            "the simulator makes a bearing's vibration, and these recordings are marked as process data"
+            "the simulator makes a bearing's vibration, and these recordings are marked as process data; "
+            "if they are vibration, pass --kind vibration"
         )
     real = gather_evidence(data, per_class=FIT_WINDOWS_PER_CLASS, values=FIT_VALUES, rng=rng)
     if real.healthy not in labels_of(real):

@@ -80,7 +80,9 @@ def _candidates(real: Windows, synthetic: Windows | None) -> Windows:
         return real
     require_windows(synthetic)
     if difference := real.mismatch(synthetic):
-        raise InputError(f"the real and synthetic windows cannot be compared, as {difference}")
+        raise InputError(
+            f"the real and synthetic windows cannot be compared, as {difference}; cut and name them alike"
+        )
     return synthetic
 
 

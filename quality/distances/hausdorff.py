@@ -22,7 +22,7 @@ def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
     array([[0.5]])
     """
     if time_weight < 0:
-        raise InputError(f"time_weight cannot be negative, and is {time_weight}")
+        raise InputError(f"time_weight must be 0 or more, not {time_weight}")
     return trh_to_nearest(A, B, time_weight, usable=True, count=None)
 
 

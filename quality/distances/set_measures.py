@@ -52,7 +52,9 @@ def hsic(A: ArrayLike, B: ArrayLike) -> float:
     """
     first, second = (as_vectors(X, X)[0] for X in (A, B))
     if len(first) != len(second):
-        raise InputError(f"HSIC pairs windows by row, and the sets have {len(first)} and {len(second)}")
+        raise InputError(
+            f"HSIC pairs windows by row, so give equally many, not {len(first)} and {len(second)}"
+        )
     return float((KernelCenterer().fit_transform(_gram(first)) * _gram(second)).sum() / (len(first) - 1) ** 2)
 
 

@@ -21,7 +21,7 @@ def dtw(A: ArrayLike, B: ArrayLike, *, band: int | None = None) -> np.ndarray:
     array([[0., 3.]])
     """
     if band is not None and band < 0:
-        raise InputError(f"band is a number of samples and cannot be {band}")
+        raise InputError(f"band must be 0 samples or more, not {band}")
     first, second, unit = as_unit_frames(A, B)
     radius = max(first.shape[1], second.shape[1]) if band is None else int(band)
     if len(first) > len(second):
