@@ -73,6 +73,11 @@ class Generator(ABC):
             parts.append(replace(made, X=self.as_recorded(made.X)))
         return join(parts)
 
+    @property
+    def labels(self) -> list[Label]:
+        """The classes that it makes windows of."""
+        return np.unique(self.y).tolist()
+
     def prepare(self, rng: np.random.Generator) -> None:  # noqa: B027 (optional)
         """Measure what drawing needs."""
 

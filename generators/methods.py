@@ -39,6 +39,9 @@ METHODS = {
     "adasyn": "oversampling.Adasyn",
     "smote-noise": "oversampling.SmoteWithNoise",
     "dba": "oversampling.BarycentreAveraging",
+    "latent-smote": "latent.smote.LatentSmote",
+    "sparse-filling": "latent.sparse_filling.SparseFilling",
+    "rare-normals": "latent.rare_normals.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 

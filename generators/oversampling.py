@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 from imblearn import over_sampling
@@ -65,10 +66,7 @@ class Smote(Generator):
             )
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
-        pairs = self._draw_pairs(label, count, rng)
-        share = rng.random(count)
-        # The pair's order makes no difference to the blend, so the nearer one can come first.
-        pairs, share = np.where(share[:, None] > 0.5, pairs[:, ::-1], pairs), np.minimum(share, 1 - share)
+        pairs, share = nearer_first(self._draw_pairs(label, count, rng), rng.random(count))
         first, second = self.X[pairs[:, 0]], self.X[pairs[:, 1]]
         return self.children(self._blend(first, second, share[:, None, None]), pairs, {"blend": share})
 
@@ -82,10 +80,7 @@ class Smote(Generator):
     def _draw_pairs(self, label: Label, count: int, rng: np.random.Generator) -> np.ndarray:
         shares = self.shares(label, count, rng)
         if not shares.keys() <= self.pairs.keys():
-            raise InputError(
-                f"class {label} has one window, and {self.options.method} blends two; use the default method, "
-                "or a transform such as noise"
-            )
+            refuse_lone_window(label, self.options.method)
         return rng.permutation(np.concatenate([rng.choice(self.pairs[key], n) for key, n in shares.items()]))
 
     def _blend(self, first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -147,6 +142,18 @@ class BarycentreAveraging(Smote):
         return origin + unit * barycentre(
             (X - origin) / unit, weights, min(X.shape[-1] // 10 + 1, WARPING_BAND)
         )
+
+
+def nearer_first(pairs: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same blends, told from the nearer end of each pair, which is the closest kin."""
+    return np.where(share[:, None] > 0.5, pairs[:, ::-1], pairs), np.minimum(share, 1 - share)
+
+
+def refuse_lone_window(label: Label, method: str) -> NoReturn:
+    raise InputError(
+        f"class {label} has one window, and {method} blends two; use the default method, "
+        "or a transform such as noise"
+    )
 
 
 def aligned(X: np.ndarray, to: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """One battery, run over every method that suits each kind of data."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +23,11 @@ CASES = [
 every_case = pytest.mark.parametrize(("method", "machine"), CASES)
 
 
+def served(data, method):
+    """The windows of the classes that the method adds to."""
+    return data[data.y == "normal"] if method == "rare-normals" else data
+
+
 def generate(data, method, **options):
     # The textbook GAN needs minutes before it makes anything that would pass.
     slow = method == "waveform-wgan-gp"
@@ -32,11 +38,11 @@ def generate(data, method, **options):
 
 @every_case
 def test_counts_units_seed_and_saving(method, machine, tmp_path):
-    data = machine()
+    data = served(machine(), method)
     more = generate(data, method, cluster=True, save_generator=tmp_path / "saved")
-    assert (more.X.shape, more.X.dtype) == ((51, *data.X.shape[1:]), np.float32)
-    assert np.unique(more.y, return_counts=True)[1].tolist() == [17] * 3
-    assert len({window.tobytes() for window in more.X}) == 51
+    assert (more.X.shape[1:], more.X.dtype) == (data.X.shape[1:], np.float32)
+    assert Counter(more.y) == dict.fromkeys(data.y, 17)
+    assert len({window.tobytes() for window in more.X}) == len(more)
     for label in np.unique(data.y):
         real, made = data.X[data.y == label], more.X[more.synthetic & (more.y == label)]
         assert (np.abs(made.mean((0, 2)) - real.mean((0, 2))) <= 1.5 * real.std((0, 2))).all()
@@ -54,10 +60,10 @@ def test_counts_units_seed_and_saving(method, machine, tmp_path):
 
 @every_case
 def test_few_windows_duplicates_and_a_constant_channel(method, machine):
-    data = machine(3)[[*range(9), 0, 3, 3]]
+    data = served(machine(3)[[*range(9), 0, 3, 3]], method)
     data = replace(data, X=np.concatenate([data.X, np.full_like(data.X[:, :1], 7.5)], 1), channels=None)
     more = generate(data, method, per_class=8, gate=False)
-    assert len(more) == 24
+    assert Counter(more.y) == dict.fromkeys(data.y, 8)
     assert (more.X[:, -1] == 7.5).all()
 
 
@@ -75,7 +81,9 @@ def test_windows_cover_the_speeds_asked_for_and_carry_their_own(method):
         assert np.median(np.abs(np.log(peaks))) < 0.015
 
 
-@pytest.mark.parametrize("method", ["smote", "borderline-smote", "adasyn", "smote-noise", "dba"])
+@pytest.mark.parametrize(
+    "method", ["smote", "borderline-smote", "adasyn", "smote-noise", "dba", "latent-smote", "sparse-filling"]
+)
 def test_one_window_is_told_which_methods_can_work(method):
     data = plant()[:21]
     with pytest.raises(InputError, match=r"class hot has one window.*default method"):
@@ -101,7 +109,8 @@ def test_options_that_cannot_work_are_explained(options, message):
 
 
 @pytest.mark.parametrize(
-    ("method", "switch"), [("smote", "align"), ("wgan-gp", "pretrain"), ("wgan-gp", "screen")]
+    ("method", "switch"),
+    [("smote", "align"), ("wgan-gp", "pretrain"), ("wgan-gp", "screen")],
 )
 def test_each_switch_has_an_effect(method, switch):
     on, off = (generate(bearings(), method, gate=False, **{switch: value}).X for value in (True, False))

@@ -1,0 +1,89 @@
+"""Generators that work on one short vector per window, and carry a change in it back to the real window.
+
+A code cannot hold a waveform's phase or a sensor's noise, and a window decoded without them would be a blur.
+"""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft, ndimage
+
+from generators.base import Conditions, Generator
+from generators.oversampling import NEIGHBOURS, refuse_lone_window
+from generators.samples import Samples, join
+from generators.transforms.vibration import PhaseShift
+from quality.arrays import level_and_swing
+from quality.context import Label
+from quality.distances.mean_discrepancy import squared_distances
+from quality.gate.sight import Units
+from quality.views import log_spectrum, pooled
+
+POINTS = 32
+
+
+class Moves(NamedTuple):
+    parents: np.ndarray  # (n, k) rows; the first is the window that moves
+    steps: np.ndarray  # (n, values): the change in its outline
+    share: np.ndarray  # (n,): how far that is, as a share of the way to a neighbour
+
+
+class OutlineGenerator(Generator):
+    """An outline is each channel's coarse log spectrum for vibration, and its coarse course for process data."""
+
+    def prepare(self, rng: np.random.Generator) -> None:
+        classes = [self.X[self.y == label] for label in np.unique(self.y)]
+        self.units = Units.fit(classes, self.rpm, self.context.kind)
+        X = self.units.see(self.X, self.rpm).X.astype(np.float64)
+        # Both are compressed, so that one violent fault does not dwarf the others.
+        if self.context.kind == "vibration":
+            outlines = pooled(log_spectrum(X), POINTS)
+        else:
+            outlines = np.arcsinh(pooled(X, POINTS))
+        self.outlines = outlines.reshape(len(X), -1)
+
+    @abstractmethod
+    def moves(self, rows: np.ndarray, count: int, rng: np.random.Generator) -> Moves:
+        """Choose `count` changes to the windows of one cluster, which has two or more."""
+
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        groups, whole, parts = self.groups(), np.flatnonzero(self.y == label), []
+        if len(whole) < 2:
+            refuse_lone_window(label, self.options.method)
+        for key, n in self.shares(label, count, rng).items():
+            rows = groups[key] if len(groups[key]) > 1 else whole
+            parents, steps, share = self.moves(rows, n, rng)
+            made = self.children(self._moved(parents[:, 0], steps, rows), parents, {"blend": share})
+            parts.append(made)
+        made = join(parts).take(rng.permutation(count))
+        # A spectrum says nothing of phase, so any will do.
+        return self.transform(made, PhaseShift(), rng) if self.context.kind == "vibration" else made
+
+    def _moved(self, movers: np.ndarray, steps: np.ndarray, kin: np.ndarray) -> np.ndarray:
+        X, length = self.X[movers], self.X.shape[-1]
+        start, steps = (values.reshape(*X.shape[:2], -1) for values in (self.outlines[movers], steps))
+        if self.context.kind == "vibration":
+            level, swing = level_and_swing(X)
+            spectrum = fft.rfft(swing)
+            return level + fft.irfft(spectrum * np.exp(_spread(steps, spectrum.shape[-1]) / 2), length)
+        change = self.units.unit * _spread(np.sinh(start + steps) - np.sinh(start), length)
+        # What is the same in all of its kin, such as a set point, stays.
+        return X + change * (np.ptp(self.X[kin], axis=0) > 0)
+
+
+def nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of each point's nearest few others, and the distances to them."""
+    squared = squared_distances(points, points)
+    np.fill_diagonal(squared, np.inf)
+    rows = squared.argsort(kind="stable")[:, : min(NEIGHBOURS, len(points) - 1)]
+    return rows, np.sqrt(np.take_along_axis(squared, rows, 1))
+
+
+def highest(scores: np.ndarray, share: float) -> np.ndarray:
+    """The rows of this top share of the scores. A small set gives a handful, or all would have one parent."""
+    return np.argsort(-scores, kind="stable")[: max(round(share * len(scores)), NEIGHBOURS)]
+
+
+def _spread(values: np.ndarray, size: int) -> np.ndarray:
+    """Undo `pooled`, by straight lines between the middles of its runs."""
+    return ndimage.zoom(values, (1, 1, size / values.shape[-1]), order=1, mode="nearest", grid_mode=True)

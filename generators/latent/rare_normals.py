@@ -1,0 +1,61 @@
+"""Rare healthy windows, which teach a detector that unusual is not always faulty."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from generators.base import Conditions, Weights
+from generators.gan.losses import critic_loss, generator_loss
+from generators.latent.interpolation import WIDTH, Autoencoder, CodeInterpolation
+from generators.latent.networks import Objective, dense, gaussian_like, to_arrays
+from generators.latent.outlines import highest
+from generators.latent.training import Trainer
+from generators.samples import Samples
+from quality.context import Label
+from quality.errors import InputError
+from quality.progress import Progress
+
+STEPS = 500
+CODE = 8
+PRIOR_WEIGHT = 0.3
+EDGE_SHARE = 0.2
+
+
+class RareNormals(CodeInterpolation):
+    """After Lim et al. 2018 (DOPING). It adds to the healthy class only.
+
+    A critic makes the codes of healthy windows standard normal, so the rare ones are those far from 0.
+    """
+
+    @property
+    def labels(self) -> list[Label]:
+        present = super().labels
+        if self.context.healthy in present:
+            return [self.context.healthy]
+        if len(present) > 1:
+            raise InputError("rare-normals needs healthy windows; label them normal, or pass --healthy-label")
+        return present
+
+    def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
+        coder, critic = Autoencoder(self.spreads, CODE, rng), dense([CODE, WIDTH, WIDTH, 1], rng)
+
+        def tell_codes_from_prior(scores: Tensor) -> Tensor:
+            codes = coder.encoder(scores).detach()
+            prior, made = critic(gaussian_like(codes, rng)).T, critic(codes).T
+            return critic_loss("standard", prior, made, torch.ones_like(made))
+
+        def rebuild_and_pass_for_prior(scores: Tensor) -> Tensor:
+            codes = coder.encoder(scores)
+            return coder.error(scores, codes) + PRIOR_WEIGHT * generator_loss("standard", critic(codes).T)
+
+        objectives = [Objective(critic, tell_codes_from_prior), Objective(coder, rebuild_and_pass_for_prior)]
+        Trainer(self.options, rng, progress)(objectives, [self.scores[np.isin(self.y, self.labels)]], STEPS)
+        return to_arrays(encoder=coder.encoder, decoder=coder.decoder)
+
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        if label not in self.labels:
+            raise InputError(f"rare-normals makes healthy windows only; use another method for class {label}")
+        return super().draw(label, count, rng, conditions)
+
+    def starts(self, codes: np.ndarray) -> np.ndarray:
+        return highest(np.linalg.norm(codes, axis=1), EDGE_SHARE)
