@@ -52,6 +52,10 @@ class Surrogates(Generator):
         """What turns one cluster's Gaussian noise into departures."""
         return lambda noise, guides, anchors: noise
 
+    def windows_of(self, key: Key, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """New windows of one cluster, and their anchors among its members."""
+        return self.models[key].draw(count, rng, self.shaper(key))
+
     def _retimed(self, made: Samples, label: Label, rng: np.random.Generator) -> np.ndarray:
         """Where windows differ in when things happen, a course with fresh noise is still a copy. Move its events."""
         X, rows = made.X.copy(), np.arange(len(made.X))
@@ -64,7 +68,7 @@ class Surrogates(Generator):
 
     def _draw_cluster(self, key: Key, count: int, rng: np.random.Generator) -> Samples:
         members = self.members[key]
-        X, anchors = self.models[key].draw(count, rng, self.shaper(key))
+        X, anchors = self.windows_of(key, count, rng)
         return self.children(X, members[(anchors[:, None] + np.arange(len(members))) % len(members)])
 
 

@@ -110,7 +110,7 @@ def test_options_that_cannot_work_are_explained(options, message):
 
 @pytest.mark.parametrize(
     ("method", "switch"),
-    [("smote", "align"), ("wgan-gp", "pretrain"), ("wgan-gp", "screen")],
+    [("smote", "align"), ("wgan-gp", "pretrain"), ("wgan-gp", "screen"), ("bigan", "pretrain")],
 )
 def test_each_switch_has_an_effect(method, switch):
     on, off = (generate(bearings(), method, gate=False, **{switch: value}).X for value in (True, False))

@@ -1,0 +1,86 @@
+"""Generators whose network writes all of a window's departures, a short patch at a time, from codes."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from generators.base import Weights
+from generators.codecs.noise import colour_of, coloured
+from generators.gan.patches import PATCH_VALUES
+from generators.surrogates import Key, Surrogates
+from quality.progress import Progress
+
+POOL_PATCHES = 8192
+WIDTH = 128
+
+
+class Pool(NamedTuple):
+    """Real patches to train on, as flat rows."""
+
+    real: np.ndarray
+    given: np.ndarray  # the guides at the same place, then a column per cluster that is 1 for its own
+
+
+class PatchGenerator(Surrogates):
+    """One network serves all clusters and any window length. A subclass trains it, encodes and decodes.
+
+    Independent codes would make each patch a stranger to the next, and a window would lose its level and its
+    slow swings. So new codes are Gaussian with the spectra that the cluster's real codes have along a window.
+    """
+
+    def prepare(self, rng: np.random.Generator) -> None:
+        super().prepare(rng)
+        _, self.features, frames = next(iter(self.models.values())).encoding.departures.shape
+        self.patch_frames = int(np.clip(PATCH_VALUES // self.features, 1, max(frames // 4, 1)))
+
+    def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
+        parts = []
+        for key, model in self.models.items():
+            n, _, frames = model.encoding.departures.shape
+            size = (-(-POOL_PATCHES // len(self.models)), 1)
+            rows, starts = rng.integers(n, size=size), rng.integers(frames - self.patch_frames + 1, size=size)
+            times = starts + np.arange(self.patch_frames)
+            guides, departures = (series[rows, :, times].swapaxes(1, 2) for series in model.encoding)
+            parts.append((self._patches(departures)[:, 0], self._given(guides, key)[:, 0]))
+        return self.teach(Pool(*map(np.concatenate, zip(*parts, strict=True))), rng, progress)
+
+    @abstractmethod
+    def teach(self, pool: Pool, rng: np.random.Generator, progress: Progress) -> Weights:
+        """Train the networks."""
+
+    @abstractmethod
+    def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The codes of (..., values) real patches."""
+
+    @abstractmethod
+    def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """The patches that (..., values) codes stand for."""
+
+    def windows_of(self, key: Key, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        guides, departures = self.models[key].encoding
+        known = self.encode(self._patches(departures), self._given(guides, key), rng).swapaxes(1, 2)
+        centre = known.mean((0, 2))[:, None]
+        colour = colour_of(known - centre)
+
+        def write(noise: np.ndarray, guides: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+            given = self._given(guides, key)
+            codes = _extended(centre + coloured(colour, len(given), rng), given.shape[1])
+            frames = self.decode(codes.swapaxes(1, 2), given).reshape(len(given), -1, self.features)
+            return frames[:, : guides.shape[-1]].swapaxes(1, 2)
+
+        return self.models[key].draw(count, rng, write)
+
+    def _patches(self, series: np.ndarray) -> np.ndarray:
+        """Cut (n, features, frames) series into (n, patches, values)."""
+        count = -(-series.shape[-1] // self.patch_frames)
+        return _extended(series, count * self.patch_frames).swapaxes(1, 2).reshape(len(series), count, -1)
+
+    def _given(self, guides: np.ndarray, key: Key) -> np.ndarray:
+        patches = self._patches(guides)
+        which = np.tile([key == other for other in self.models], (*patches.shape[:2], 1))
+        return np.concatenate([patches, which], -1, dtype=np.float32)
+
+
+def _extended(series: np.ndarray, length: int) -> np.ndarray:
+    return np.pad(series, ((0, 0), (0, 0), (0, length - series.shape[-1])), "symmetric")
