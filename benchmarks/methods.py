@@ -20,6 +20,7 @@ import augment
 from generators.methods import METHODS
 
 SEEDS, STEPS = (0, 1, 2), 300
+CLUSTERED = ("surrogate", "wgan-gp", "vae", "bigan", "diffusion")
 
 
 def classify(train, test, seed):
@@ -69,7 +70,7 @@ def cell(method, cases):
                 train = augment.generate(
                     train,
                     method=method,
-                    cluster=method in ("wgan-gp", "surrogate"),
+                    cluster=method in CLUSTERED,
                     per_class=200,
                     rpm_range=speeds,
                     seed=seed,

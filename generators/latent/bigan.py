@@ -15,21 +15,24 @@ from quality.progress import Progress
 
 STEPS = 300  # in each phase
 PENALTY_WEIGHT = 10.0
-# The critic alone would take many thousands of steps to make the encoder and the generator undo each other.
+# A critic makes the encoder and the generator undo each other only at its optimum, so they are also asked to.
 CYCLE_WEIGHT = 10.0
 
 
-class Players(nn.Module):
+class Players:
     """The critic tells a real patch with its code from a drawn code with its patch."""
 
     def __init__(self, size: int, conditions: int, rng: np.random.Generator) -> None:
-        super().__init__()
         width = max(WIDTH, 2 * size)
         self.encoder, self.generator = (dense([size + conditions, width, size], rng) for _ in range(2))
-        self.critic = dense([2 * size + conditions, WIDTH, 1], rng)
+        self.critic = dense([2 * size + conditions, WIDTH, WIDTH, 1], rng)
         self.rng = rng
 
-    def critic_loss(self, real: Tensor, given: Tensor) -> Tensor:
+    def objectives(self) -> list[Objective]:
+        coders = nn.ModuleList([self.encoder, self.generator])
+        return [Objective(self.critic, self._critic_loss), Objective(coders, self._coding_loss)]
+
+    def _critic_loss(self, real: Tensor, given: Tensor) -> Tensor:
         with torch.no_grad():
             encoded, generated = self._pairs(real, given)
         mixing = real.new_tensor(self.rng.random((len(real), 1)))
@@ -39,7 +42,7 @@ class Players(nn.Module):
             slopes - 1
         ).relu().square().mean()
 
-    def coding_loss(self, real: Tensor, given: Tensor) -> Tensor:
+    def _coding_loss(self, real: Tensor, given: Tensor) -> Tensor:
         encoded, generated = self._pairs(real, given)
         rebuilt = _told(self.generator, given, encoded[:, real.shape[1] :])
         gap = _told(self.critic, given, encoded) - _told(self.critic, given, generated)
@@ -56,11 +59,7 @@ class BidirectionalGAN(PatchGenerator):
 
     def teach(self, pool: Pool, rng: np.random.Generator, progress: Progress) -> Weights:
         players = Players(pool.real.shape[1], pool.given.shape[1], rng)
-        objectives = [
-            Objective(players.critic, players.critic_loss),
-            Objective(nn.ModuleList([players.encoder, players.generator]), players.coding_loss),
-        ]
-        trainer = Trainer(self.options, rng, progress)
+        objectives, trainer = players.objectives(), Trainer(self.options, rng, progress)
         if self.options.pretrain:
             nameless = pool.given.copy()
             nameless[:, -len(self.models) :] = 0

@@ -50,20 +50,23 @@ class CodeInterpolation(OutlineGenerator):
 
     def moves(self, rows: np.ndarray, count: int, rng: np.random.Generator) -> Moves:
         codes = self.codes()
-        starts = rng.choice(self.starts(codes[rows]), count)
-        neighbours = nearest(codes[rows])[0]
+        rows = rows[self.eligible(codes[rows])]
+        starts, neighbours = rng.integers(len(rows), size=count), nearest(codes[rows])[0]
         pairs = rows[np.c_[starts, neighbours[starts, rng.integers(neighbours.shape[1], size=count)]]]
         pairs, share = nearer_first(pairs, self.factors(codes, pairs, rng))
         first, second = codes[pairs.T]
         decoder = from_arrays(self.weights, "decoder")
         # What the decoder gets wrong of the parent, it gets about as wrong of the blend.
-        steps = run(decoder, first + share[:, None] * (second - first)) - run(decoder, first)
+        steps = run(decoder, self.between(first, second, share[:, None])) - run(decoder, first)
         return Moves(pairs, steps @ self.axes, share)
 
-    def starts(self, codes: np.ndarray) -> np.ndarray:
-        """Which of a cluster's codes a blend may start from."""
+    def eligible(self, codes: np.ndarray) -> np.ndarray:
+        """Which of a cluster's codes may be blended."""
         return np.arange(len(codes))
 
     def factors(self, codes: np.ndarray, pairs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """How far each blend lies from the first of its pair to the second."""
         return rng.random(len(pairs))
+
+    def between(self, first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
+        return first + share * (second - first)

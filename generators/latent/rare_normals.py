@@ -11,6 +11,7 @@ from generators.latent.networks import Objective, dense, gaussian_like, to_array
 from generators.latent.outlines import highest
 from generators.latent.training import Trainer
 from generators.samples import Samples
+from quality.arrays import rms, to_unit_rms
 from quality.context import Label
 from quality.errors import InputError
 from quality.progress import Progress
@@ -57,5 +58,10 @@ class RareNormals(CodeInterpolation):
             raise InputError(f"rare-normals makes healthy windows only; use another method for class {label}")
         return super().draw(label, count, rng, conditions)
 
-    def starts(self, codes: np.ndarray) -> np.ndarray:
+    def eligible(self, codes: np.ndarray) -> np.ndarray:
         return highest(np.linalg.norm(codes, axis=1), EDGE_SHARE)
+
+    def between(self, first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
+        """Go round the edge. A straight line would cut through the middle, where the usual windows are."""
+        radius = super().between(rms(first), rms(second), share)
+        return radius * to_unit_rms(super().between(first, second, share))

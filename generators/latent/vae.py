@@ -30,6 +30,11 @@ class Vae(nn.Module):
         error = (self.decoder(torch.cat([codes, given], -1)) - real).square().sum(-1)
         return (error / (2 * NOISE) + divergence(mean, spread)).mean()
 
+    def rebuilt(self, rows: np.ndarray) -> np.ndarray:
+        """Decode the likeliest code of each row, where there are no conditions."""
+        mean, _ = posterior(torch.from_numpy(run(self.encoder, rows)))
+        return run(self.decoder, mean.numpy())
+
 
 def divergence(mean: Tensor, spread: Tensor) -> Tensor:
     """The Kullback-Leibler divergence of independent Gaussians from standard ones."""
