@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from generators.devices import choose_device, descend
+from generators.devices import adam, choose_device, descend
 
 BATCH = 128
 RATE = 5e-3
@@ -50,8 +50,7 @@ def train(
     place = choose_device(device)
     tensors = [torch.tensor(values, dtype=torch.float32, device=place) for values in data]
     optimisers = [
-        torch.optim.Adam(network.to(place).parameters(), rate, (momentum, 0.99), fused=True)
-        for network, _ in objectives
+        adam(network.to(place).parameters(), rate, betas=(momentum, 0.99)) for network, _ in objectives
     ]
     for step in range(steps):
         rows = torch.from_numpy(rng.integers(len(data[0]), size=BATCH)).to(place)

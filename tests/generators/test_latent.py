@@ -16,7 +16,7 @@ from generators.latent.diffusion import ANGLES, Diffusion, flow, noised
 from generators.latent.networks import run, train
 from generators.latent.smote import attended_factors
 from generators.latent.vae import divergence
-from generators.methods import Options, new_generator
+from generators.methods import Options, generator_named
 from quality.context import Context
 from quality.progress import silent
 from tests.machines import bearings, plant, vibration
@@ -27,7 +27,7 @@ NETWORKS = [*WRITERS, "latent-smote", "rare-normals"]
 
 def fitted(method, X, y=None, kind="process", weights=None, **options):
     y = np.full(len(X), "normal") if y is None else y
-    generator = new_generator(Options(method=method, **options))
+    generator = generator_named(method)(Options(method=method, **options))
     return generator.fit(X, y, Context(kind, healthy="normal"), weights=weights)
 
 
@@ -72,7 +72,7 @@ def test_a_new_window_keeps_one_level_over_all_its_patches(method, rng):
 @pytest.mark.parametrize("method", WRITERS)
 def test_decoding_undoes_encoding_and_codes_are_standard_normal(method, rng):
     real, given = rng.normal(size=(500, 2)) @ [[1, 0.9], [0, 0.4]], np.zeros((500, 1))
-    generator = new_generator(Options(method=method, pretrain=False))
+    generator = generator_named(method)(Options(method=method, pretrain=False))
     generator.weights = generator.teach(Pool(real, given), rng, silent)
     np.testing.assert_allclose(generator.decode(generator.encode(real, given, rng), given), real, atol=0.7)
     made = generator.decode(rng.normal(size=(2000, 2)), np.zeros((2000, 1)))
