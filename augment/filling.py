@@ -137,6 +137,10 @@ def _fill_lot(shared: tuple[FittedGenerator, np.dtype], lot: Lot) -> Filling:
         if fitted.gate:
             marks = list(map(fingerprint, batch.X))
             reason = _reasons(fitted.gate, batch, marks, seen, filling.batches, rng)
+        if fitted.selectors and len(passed := np.flatnonzero(reason == "")):
+            whole = join([*filling.batches, batch.take(passed)])
+            selected = fitted.selectors[lot.label](whole.X, whole.rpm, rng, filling.kept)
+            reason[passed[~selected]] = "selection"
         kept = np.flatnonzero(reason == "")[:missing]
         # Spares drawn after the last one needed are not counted, so that the figures add up.
         counted = reason[: kept[-1] + 1] if len(kept) == missing else reason

@@ -1,7 +1,8 @@
 """Fit a generator and its gate to real windows."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,8 +11,13 @@ from augment.windows import Windows
 from generators.base import Generator, Weights
 from generators.clustering import find_clusters
 from generators.methods import Options, generator_named
+from quality.context import Label
+from quality.errors import InputError
 from quality.gate import Gate
 from quality.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from generators.latent.selection import Selector
 
 log = logging.getLogger("augment")
 
@@ -25,6 +31,7 @@ class Design:
     pass_rate: float | None  # None switches the gate off
     limits: list[list[float]]
     seed: int
+    select: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class FittedGenerator:
     real: Windows
     generator: Generator
     gate: Gate | None
+    selectors: dict[Label, "Selector"] = field(default_factory=dict)
 
 
 def fit_generator(
@@ -45,6 +53,7 @@ def fit_generator(
     """`real` has its clusters. `weights` stand in for training."""
     context = context_of(real, design.conditions)
     gate = None if design.pass_rate is None else fit_gate(real, design.pass_rate, np.array(design.limits))
+    selectors = fit_selectors(real, design.seed) if design.select else {}
     generator = generator_named(design.options.method)(design.options).fit(
         real.X,
         labels_of(real),
@@ -55,7 +64,7 @@ def fit_generator(
         unlabelled=unlabelled,
         progress=progress,
     )
-    return FittedGenerator(design, real, generator, gate)
+    return FittedGenerator(design, real, generator, gate, selectors)
 
 
 def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate:
@@ -66,6 +75,22 @@ def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate
     if offsets := [f"{label} {100 * line.offset:+.1f}%" for label, line in lines.items() if line]:
         log.info(f"Impacts lie this far from the expected frequency: {', '.join(offsets)}.")
     return gate
+
+
+def fit_selectors(real: Windows, seed: int) -> dict[Label, "Selector"]:
+    from generators.latent.selection import (
+        Selector,
+    )  # It needs torch, which the rest of the gate does without.
+
+    y, rng, selectors = labels_of(real), np.random.default_rng(seed), {}
+    for label in np.unique(y).tolist():
+        own = y == label
+        if own.sum() < 2:
+            raise InputError(
+                f"class {label} has one window, and --select needs two; add one, or leave out --select"
+            )
+        selectors[label] = Selector.fit(real.X[own], real.speeds[own], context_of(real).kind, rng)
+    return selectors
 
 
 def clustered(real: Windows, rng: np.random.Generator) -> Windows:

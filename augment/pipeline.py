@@ -54,6 +54,7 @@ def generate(
     save_generator: PathLike | None = None,
     from_generator: PathLike | None = None,
     gate: bool = True,
+    select: bool = False,
     align: bool = True,
     pretrain: bool = True,
     screen: bool = True,
@@ -79,8 +80,9 @@ def generate(
         save_generator: A file to keep the fitted generator and its gate in.
         from_generator: Such a file, to sample from in place of fitting.
         gate: Whether to vet the windows.
+        select: Whether the gate ends with VAE selection.
         align: Whether SMOTE and its kin align the phase of vibration.
-        pretrain: Whether `wgan-gp` pre-trains on all windows.
+        pretrain: Whether `wgan-gp` and `bigan` pre-train on all windows.
         screen: Whether TRH screens samples before the critic sees them.
         loss: For `cgan`: `wasserstein-gp`, `wasserstein` or `standard`.
         steps: The most steps that a network trains for in each phase.
@@ -136,6 +138,7 @@ def _settings(request: Request, fitted: FittedGenerator, classes: list[dict[str,
         "ranges": {name: [float(low), float(high)] for name, (low, high) in request.ranges.items()},
         "seed": int(request.seed),
         "pass_rate": fitted.design.pass_rate,
+        "select": fitted.design.select,
         "classes": classes,
     }
 

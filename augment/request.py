@@ -1,6 +1,7 @@
 """The options of `generate`, checked, and the generator and the counts that they call for."""
 
 import logging
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 
@@ -13,7 +14,7 @@ from augment.generator_file import load_generator_file
 from augment.limits import Limits, limit_table
 from augment.windows import Windows
 from generators.base import Conditions
-from generators.methods import CLUSTER_METHOD, DEFAULT_METHOD, LOSSES, Options
+from generators.methods import CLUSTER_METHOD, DEFAULT_METHOD, LOSSES, RARE_METHOD, Options
 from quality.context import Label
 from quality.errors import InputError
 from quality.gate.gate import PASS_RATE
@@ -23,6 +24,7 @@ from quality.stopped import movement
 LEVELLING_CAP = 2000
 # The default method adds this many windows, within these bounds, even to the largest class.
 HEADROOM = (100, 500)
+RARE_SHARE = 0.1
 FIT_WINDOWS_PER_CLASS = 256
 FIT_VALUES = 2**23
 UNLABELLED_WINDOWS = 128
@@ -48,6 +50,7 @@ class Request:
     limits: Limits | None = None
     from_generator: PathLike | None = None
     gate: bool = True
+    select: bool = False
     align: bool = True
     pretrain: bool = True
     screen: bool = True
@@ -79,6 +82,8 @@ class Request:
             )
         if self.limits and not self.gate:
             raise InputError("the gate enforces --limit, so leave out one of --limit and --no-gate")
+        if self.select and not self.gate:
+            raise InputError("--select is a stage of the gate, so leave out one of --select and --no-gate")
 
     @property
     def options(self) -> Options:
@@ -113,6 +118,7 @@ class Request:
             self.pass_rate if self.gate else None,
             limit_table(self.limits, data).tolist(),
             self.seed,
+            self.select,
         )
         real = gather_evidence(data, per_class=FIT_WINDOWS_PER_CLASS, values=FIT_VALUES, rng=rng)
         self._check_ranges(real, design)
@@ -141,9 +147,21 @@ class Request:
         if self.per_class is None and self.from_generator is None:
             # A class of a stopped machine, such as `off`, has nothing to level it with.
             wanted |= dict.fromkeys(wanted.keys() - set(fitted.generator.y.tolist()), 0)
+        if method == RARE_METHOD:
+            wanted = self._rare_only(wanted, counts, fitted.generator.labels[0])
         if not any(wanted.values()):
-            log.warning(f"Every class already has {target:,} windows or more; raise --per-class to add some.")
+            which = "The healthy class" if method == RARE_METHOD else "Every class"
+            log.warning(f"{which} already has {target:,} windows or more; raise --per-class to add some.")
         return wanted
+
+    def _rare_only(
+        self, wanted: dict[Label, int], counts: Mapping[Label, int], healthy: Label
+    ) -> dict[Label, int]:
+        """Faults get nothing. Levelling would add no healthy windows either, so by default they gain a share."""
+        log.info(f"{RARE_METHOD} adds to class {healthy} only.")
+        share = {label: math.ceil(RARE_SHARE * count) for label, count in counts.items()}
+        chosen = wanted if self.per_class else share
+        return {label: chosen[label] if label == healthy else 0 for label in wanted}
 
     def _pretraining_windows(self, real: Windows, rng: np.random.Generator) -> np.ndarray | None:
         if self.unlabelled is None:

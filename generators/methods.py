@@ -9,7 +9,7 @@ from quality.errors import InputError
 if TYPE_CHECKING:
     from generators.base import Generator
 
-DEFAULT_METHOD, CLUSTER_METHOD = "default", "wgan-gp"
+DEFAULT_METHOD, CLUSTER_METHOD, RARE_METHOD = "default", "wgan-gp", "rare-normals"
 TRANSFORM_METHODS = (
     "noise",
     "coloured-noise",
@@ -44,7 +44,7 @@ METHODS = {
     "diffusion": "latent.diffusion.Diffusion",
     "latent-smote": "latent.smote.LatentSmote",
     "sparse-filling": "latent.sparse_filling.SparseFilling",
-    "rare-normals": "latent.rare_normals.RareNormals",
+    RARE_METHOD: "latent.rare_normals.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 

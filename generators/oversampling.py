@@ -24,8 +24,6 @@ PAIRS_PER_WINDOW = 32
 # Small enough to move no neighbour, and large enough for float64 to keep.
 TAG = 1e-9
 WARPING_BAND = 8
-# tslearn holds a full matrix of sample pairs.
-LONGEST_AVERAGED = 4096
 
 log = logging.getLogger("augment")
 
@@ -121,13 +119,6 @@ class SmoteWithNoise(Smote):
 
 class BarycentreAveraging(Smote):
     """The weighted DTW barycentre of a window and two near neighbours (Forestier et al. 2017)."""
-
-    def prepare(self, rng: np.random.Generator) -> None:
-        if self.X.shape[-1] > LONGEST_AVERAGED:
-            raise InputError(
-                f"dba takes windows of up to {LONGEST_AVERAGED} samples; lower --window, or use smote"
-            )
-        super().prepare(rng)
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         pairs, pool = self._draw_pairs(label, count, rng), np.concatenate(list(self.pairs.values()))

@@ -41,8 +41,9 @@ def generate(
         Path | None, Option("--from", metavar="G", help="Sample from a kept one.")
     ] = None,
     gate: Annotated[bool, Option(help="Vet the windows.")] = True,
+    select: Annotated[bool, Option("--select", help="End the gate with VAE selection.")] = False,
     align: Annotated[bool, Option(help="Align the phase of vibration before SMOTE blends it.")] = True,
-    pretrain: Annotated[bool, Option(help="Pre-train the WGAN-GP on all windows.")] = True,
+    pretrain: Annotated[bool, Option(help="Pre-train wgan-gp or bigan on all windows.")] = True,
     screen: Annotated[bool, Option(help="Screen samples by TRH before the critic.")] = True,
     steps: Annotated[int | None, Option(metavar="N", help="The most training steps in each phase.")] = None,
     loss: Annotated[str, Option(metavar="NAME", help=f"For cgan: {', '.join(LOSSES)}.")] = LOSSES[0],
@@ -95,6 +96,7 @@ def generate(
                 rpm_range=options.parse_range(rpm_range),
                 conditions={name: options.parse_range(bounds) for name, _, bounds in named},
                 gate=gate,
+                select=select,
                 align=align,
                 pretrain=pretrain,
                 screen=screen,

@@ -83,6 +83,7 @@ SET_REASONS = {
     "repeat": "it equals a real or an earlier synthetic window",
     "MMD": "the set as a whole is distributed unlike the real windows",
     "collapse": "the windows of the set are far more like each other than real ones are",
+    "selection": "--select found it in no subset from which a VAE learns to rebuild the real windows",
 }
 MEANINGS = RULES | SET_REASONS | {check.name: check.meaning for check in CHECKS}
 
