@@ -102,9 +102,11 @@ def shortfall(fillings: Mapping[Label, Filling]) -> str:
             for reason, count in filling.refused.most_common(1):
                 why = f"{count} of {filling.generated} were refused for {reason}: {MEANINGS[reason]}"
             lines.append(f"Class {label} is {filling.wanted - filling.kept} short; {why}.")
-    return (
-        "\n".join([*lines, "Add real windows of it, raise --pass-rate, or ask for fewer."]) if lines else ""
+    selected = any(filling.refused["selection"] for filling in fillings.values())
+    advice = (
+        f"Add real windows of it, raise --pass-rate, {'leave out --select, ' * selected}or ask for fewer."
     )
+    return "\n".join([*lines, advice]) if lines else ""
 
 
 def _gather(lot: Filling, whole: Filling, slots: np.ndarray, seen: set[bytes] | None) -> None:
@@ -139,7 +141,7 @@ def _fill_lot(shared: tuple[FittedGenerator, np.dtype], lot: Lot) -> Filling:
             reason = _reasons(fitted.gate, batch, marks, seen, filling.batches, rng)
         if fitted.selectors and len(passed := np.flatnonzero(reason == "")):
             whole = join([*filling.batches, batch.take(passed)])
-            selected = fitted.selectors[lot.label](whole.X, whole.rpm, rng, filling.kept)
+            selected = fitted.selectors[lot.label](whole, rng, filling.kept)
             reason[passed[~selected]] = "selection"
         kept = np.flatnonzero(reason == "")[:missing]
         # Spares drawn after the last one needed are not counted, so that the figures add up.

@@ -84,12 +84,12 @@ def fit_selectors(real: Windows, seed: int) -> dict[Label, "Selector"]:
 
     y, rng, selectors = labels_of(real), np.random.default_rng(seed), {}
     for label in np.unique(y).tolist():
-        own = y == label
-        if own.sum() < 2:
+        rows = np.flatnonzero(y == label)
+        if len(rows) < 2:
             raise InputError(
                 f"class {label} has one window, and --select needs two; add one, or leave out --select"
             )
-        selectors[label] = Selector.fit(real.X[own], real.speeds[own], context_of(real).kind, rng)
+        selectors[label] = Selector(real.X, real.speeds, rows, context_of(real).kind, rng)
     return selectors
 
 

@@ -4,7 +4,7 @@
 
 Each cell is the balanced error in per cent, the mean of three seeds, after topping up to 200 windows a class.
 Only the default and `speed` are given the speeds of the test. A star marks a class left short by the gate.
-The row `train` is the default diagnoser in place of the small CNN.
+A method such as "wgan-gp --select" adds VAE selection. The row `train` is the default diagnoser in place of the small CNN.
 """
 
 import logging
@@ -21,6 +21,7 @@ from generators.methods import METHODS
 
 SEEDS, STEPS = (0, 1, 2), 300
 CLUSTERED = ("surrogate", "wgan-gp", "vae", "bigan", "diffusion")
+SELECT = " --select"
 
 
 def classify(train, test, seed):
@@ -58,9 +59,9 @@ def classify(train, test, seed):
 
 
 def cell(method, cases):
-    errors, mark = [], ""
+    name, errors, mark = method.removesuffix(SELECT), [], ""
     for seed, (train, test) in zip(SEEDS, cases, strict=True):
-        speeds = rpm_range(train, test) if method in ("default", "speed") else None
+        speeds = rpm_range(train, test) if name in ("default", "speed") else None
         if method == "train":
             model = augment.Diagnoser(rpm_range=rpm_range(train, test), seed=seed).fit(train)
             errors.append(balanced_error(test.y, model.predict(test)))
@@ -69,8 +70,9 @@ def cell(method, cases):
             if method != "none":
                 train = augment.generate(
                     train,
-                    method=method,
-                    cluster=method in CLUSTERED,
+                    method=name,
+                    select=name != method,
+                    cluster=name in CLUSTERED,
                     per_class=200,
                     rpm_range=speeds,
                     seed=seed,
@@ -86,5 +88,6 @@ def cell(method, cases):
 logging.disable(logging.WARNING)
 cases = {name: [few_faults(name, seed) for seed in SEEDS] for name in RIGS}
 heading("Method", *RIGS)
-for method in sys.argv[2:] or ["none", *(name for name in METHODS if name != "waveform-wgan-gp"), "train"]:
+quick = [name for name in METHODS if name != "waveform-wgan-gp"]
+for method in sys.argv[2:] or ["none", *quick, f"wgan-gp{SELECT}", "train"]:
     row(f"`{method}`", *(cell(method, own) for own in cases.values()))

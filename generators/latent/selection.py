@@ -1,12 +1,11 @@
 """VAE selection (Yan et al. 2022): keep a subset of candidates from which a VAE can learn the real windows."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from generators.latent.networks import Objective, train
 from generators.latent.vae import Vae
+from generators.samples import Samples
+from quality.arrays import rms
 from quality.context import Kind
 from quality.gate.sets import HANDFUL
 from quality.gate.sight import Units
@@ -18,49 +17,50 @@ CALIBRATIONS = 3
 STEPS, CODE, WIDTH = 150, 8, 32
 
 
-@dataclass(frozen=True)
 class Selector:
     """Judges whether candidates cover one class. A bad window among good ones is for the gate's checks to find.
 
-    >>> rng = np.random.default_rng(0)
-    >>> real, made = rng.normal(size=(2, 40, 2, 30))
-    >>> selector = Selector.fit(real, np.full(40, np.nan), "process", rng)
-    >>> int(selector(made, np.full(40, np.nan), rng).sum())
-    32
+    The class is two or more `rows` of the real windows. A subset must teach as much of them as a handful of
+    them do of the rest.
     """
 
-    units: Units
-    real: np.ndarray  # (n, features)
-    threshold: float
+    def __init__(
+        self, X: np.ndarray, rpm: np.ndarray, rows: np.ndarray, kind: Kind, rng: np.random.Generator
+    ) -> None:
+        self.rows, self.units = rows, Units.fit([X[rows]], rpm[rows], kind)
+        self.real = self.units.see(X[rows], rpm[rows]).features
+        self.unit = nonzero(np.sqrt(self.real.var(0).mean()))
+        splits = (
+            np.split(rng.permutation(self.real), [min(HANDFUL, len(rows) - 1)]) for _ in range(CALIBRATIONS)
+        )
+        self.threshold = float(
+            np.median([self._worst_error(taught, unseen, rng) for taught, unseen in splits])
+        )
 
-    @classmethod
-    def fit(cls, X: np.ndarray, rpm: np.ndarray, kind: Kind, rng: np.random.Generator) -> Self:
-        """A subset must teach as much as a handful of the two or more real windows do about the rest."""
-        units = Units.fit([X], rpm, kind)
-        real, size = units.see(X, rpm).features, min(HANDFUL, len(X) - 1)
-        splits = (np.split(rng.permutation(real), [size]) for _ in range(CALIBRATIONS))
-        errors = [_worst_error(taught, unseen, real, rng) for taught, unseen in splits]
-        return cls(units, real, float(np.median(errors)))
-
-    def __call__(self, X: np.ndarray, rpm: np.ndarray, rng: np.random.Generator, kept: int = 0) -> np.ndarray:
+    def __call__(self, made: Samples, rng: np.random.Generator, kept: int = 0) -> np.ndarray:
         """Mark the first random subset of these finite candidates that passes, or none if no attempt does.
 
         The first `kept` windows were selected earlier. They join every subset, and get no mark.
         """
-        features, count = self.units.see(X, rpm).features, len(X) - kept
+        features, count = self.units.see(made.X, made.rpm).features, len(made.y) - kept
+        limit = self.threshold + self._room(made, features)
         for _ in range(ATTEMPTS):
             subset = rng.permutation(count) < SUBSET_SHARE * count
-            taught = features[np.r_[np.ones(kept, bool), subset]]
-            if _worst_error(taught, self.real, self.real, rng) <= self.threshold:
+            if self._worst_error(features[np.r_[np.ones(kept, bool), subset]], self.real, rng) <= limit:
                 return subset
         return np.zeros(count, bool)
 
+    def _room(self, made: Samples, features: np.ndarray) -> float:
+        """Transformed windows are meant to differ from their parents, so a VAE may be off by as much as they do."""
+        changed = made.declared.has() & np.isin(made.parents[:, 0], self.rows)
+        parents = self.real[np.searchsorted(self.rows, made.parents[changed, 0])]
+        return float(np.linalg.norm(features[changed] - parents) / (self.unit * features.size**0.5))
 
-def _worst_error(taught: np.ndarray, tested: np.ndarray, real: np.ndarray, rng: np.random.Generator) -> float:
-    """Train a VAE on one set, and rebuild another. The error is relative to the variance of the real windows."""
-    # About the real mean, even a VAE that had learned nothing would guess well.
-    centre, unit = taught.mean(0), nonzero(np.sqrt(real.var(0).mean()))
-    taught, tested = (taught - centre) / unit, (tested - centre) / unit
-    vae = Vae(taught.shape[1], 0, CODE, WIDTH, rng)
-    train([Objective(vae, lambda batch: vae.loss(batch, batch[:, :0], rng))], [taught], rng, steps=STEPS)
-    return float(np.square(vae.rebuilt(tested) - tested).mean(1).max())
+    def _worst_error(self, taught: np.ndarray, tested: np.ndarray, rng: np.random.Generator) -> float:
+        """Train a VAE on one set, and rebuild another. The error is relative to the spread of the real windows."""
+        # About the real mean, even a VAE that had learned nothing would guess well.
+        centre = taught.mean(0)
+        taught, tested = (taught - centre) / self.unit, (tested - centre) / self.unit
+        vae = Vae(taught.shape[1], 0, CODE, WIDTH, rng)
+        train([Objective(vae, lambda batch: vae.loss(batch, batch[:, :0], rng))], [taught], rng, steps=STEPS)
+        return float(rms(vae.rebuilt(tested) - tested).max())

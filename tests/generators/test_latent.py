@@ -70,13 +70,14 @@ def test_a_new_window_keeps_one_level_over_all_its_patches(method, rng):
 
 
 @pytest.mark.parametrize("method", WRITERS)
-def test_decoding_undoes_encoding_and_codes_are_standard_normal(method, rng):
+def test_decoding_undoes_encoding_and_codes_are_about_standard_normal(method, rng):
     real, given = rng.normal(size=(500, 2)) @ [[1, 0.9], [0, 0.4]], np.zeros((500, 1))
     generator = generator_named(method)(Options(method=method, pretrain=False))
     generator.weights = generator.teach(Pool(real, given), rng, silent)
-    np.testing.assert_allclose(generator.decode(generator.encode(real, given, rng), given), real, atol=0.7)
-    made = generator.decode(rng.normal(size=(2000, 2)), np.zeros((2000, 1)))
-    np.testing.assert_allclose(np.cov(made.T), np.cov(real.T), atol=0.3)
+    codes = generator.encode(real, given, rng)
+    np.testing.assert_allclose(generator.decode(codes, given), real, atol=0.7)
+    np.testing.assert_allclose(codes.std(0), 1, atol=0.35)
+    assert abs(np.corrcoef(codes.T)[0, 1]) < 0.4  # The data's is 0.91.
 
 
 @pytest.mark.parametrize("method", ["vae", "bigan", "latent-smote", "rare-normals"])
@@ -183,6 +184,13 @@ def test_rare_normals_learn_from_healthy_windows_and_add_only_those():
     assert (data.y[drawn(generator).parents] == "normal").all()
     with pytest.raises(InputError, match="healthy windows only"):
         drawn(generator, label="leak")
+
+
+def test_generate_adds_rare_normals_and_leaves_the_faults_as_they_are():
+    data = plant()
+    for per_class, added in ((None, 1), (15, 5)):
+        more = augment.generate(data, method="rare-normals", per_class=per_class, steps=5)
+        assert more.y[more.synthetic].tolist() == ["normal"] * added
 
 
 def test_rare_normals_take_a_lone_class_as_healthy_and_never_guess_among_several():
