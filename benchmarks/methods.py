@@ -4,7 +4,8 @@
 
 Each cell is the balanced error in per cent, the mean of three seeds, after topping up to 200 windows a class.
 Only the default and `speed` are given the speeds of the test. A star marks a class left short by the gate.
-A method such as "wgan-gp --select" adds VAE selection. The row `train` is the default diagnoser in place of the small CNN.
+A method such as "wgan-gp --select" adds VAE selection.
+The row `train` is the default diagnoser in place of the small CNN.
 """
 
 import logging
