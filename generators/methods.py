@@ -9,7 +9,7 @@ from quality.errors import InputError
 if TYPE_CHECKING:
     from generators.base import Generator
 
-DEFAULT_METHOD, CLUSTER_METHOD = "default", "wgan-gp"
+DEFAULT_METHOD, CLUSTER_METHOD, RARE_METHOD = "default", "wgan-gp", "rare-normals"
 TRANSFORM_METHODS = (
     "noise",
     "coloured-noise",
@@ -39,6 +39,12 @@ METHODS = {
     "adasyn": "oversampling.Adasyn",
     "smote-noise": "oversampling.SmoteWithNoise",
     "dba": "oversampling.BarycentreAveraging",
+    "vae": "latent.vae.VariationalAutoencoder",
+    "bigan": "latent.bigan.BidirectionalGAN",
+    "diffusion": "latent.diffusion.Diffusion",
+    "latent-smote": "latent.smote.LatentSmote",
+    "sparse-filling": "latent.sparse_filling.SparseFilling",
+    RARE_METHOD: "latent.rare_normals.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 

@@ -1,0 +1,66 @@
+"""VAE selection (Yan et al. 2022): keep a subset of candidates from which a VAE can learn the real windows."""
+
+import numpy as np
+
+from generators.latent.networks import Objective, train
+from generators.latent.vae import Vae
+from generators.samples import Samples
+from quality.arrays import rms
+from quality.context import Kind
+from quality.gate.sets import HANDFUL
+from quality.gate.sight import Units
+from quality.views import nonzero
+
+SUBSET_SHARE = 0.8
+ATTEMPTS = 5
+CALIBRATIONS = 3
+STEPS, CODE, WIDTH = 150, 8, 32
+
+
+class Selector:
+    """Judges whether candidates cover one class. A bad window among good ones is for the gate's checks to find.
+
+    The class is two or more `rows` of the real windows. A subset must teach as much of them as a handful of
+    them do of the rest.
+    """
+
+    def __init__(
+        self, X: np.ndarray, rpm: np.ndarray, rows: np.ndarray, kind: Kind, rng: np.random.Generator
+    ) -> None:
+        self.rows, self.units = rows, Units.fit([X[rows]], rpm[rows], kind)
+        self.real = self.units.see(X[rows], rpm[rows]).features
+        self.unit = nonzero(np.sqrt(self.real.var(0).mean()))
+        splits = (
+            np.split(rng.permutation(self.real), [min(HANDFUL, len(rows) - 1)]) for _ in range(CALIBRATIONS)
+        )
+        self.threshold = float(
+            np.median([self._worst_error(taught, unseen, rng) for taught, unseen in splits])
+        )
+
+    def __call__(self, made: Samples, rng: np.random.Generator, kept: int = 0) -> np.ndarray:
+        """Mark the first random subset of these finite candidates that passes, or none if no attempt does.
+
+        The first `kept` windows were selected earlier. They join every subset, and get no mark.
+        """
+        features, count = self.units.see(made.X, made.rpm).features, len(made.y) - kept
+        limit = self.threshold + self._room(made, features)
+        for _ in range(ATTEMPTS):
+            subset = rng.permutation(count) < SUBSET_SHARE * count
+            if self._worst_error(features[np.r_[np.ones(kept, bool), subset]], self.real, rng) <= limit:
+                return subset
+        return np.zeros(count, bool)
+
+    def _room(self, made: Samples, features: np.ndarray) -> float:
+        """Transformed windows are meant to differ from their parents, so a VAE may be off by as much as they do."""
+        changed = made.declared.has() & np.isin(made.parents[:, 0], self.rows)
+        parents = self.real[np.searchsorted(self.rows, made.parents[changed, 0])]
+        return float(np.linalg.norm(features[changed] - parents) / (self.unit * features.size**0.5))
+
+    def _worst_error(self, taught: np.ndarray, tested: np.ndarray, rng: np.random.Generator) -> float:
+        """Train a VAE on one set, and rebuild another. The error is relative to the spread of the real windows."""
+        # About the real mean, even a VAE that had learned nothing would guess well.
+        centre = taught.mean(0)
+        taught, tested = (taught - centre) / self.unit, (tested - centre) / self.unit
+        vae = Vae(taught.shape[1], 0, CODE, WIDTH, rng)
+        train([Objective(vae, lambda batch: vae.loss(batch, batch[:, :0], rng))], [taught], rng, steps=STEPS)
+        return float(rms(vae.rebuilt(tested) - tested).max())
