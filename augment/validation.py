@@ -39,9 +39,8 @@ def samples(values: Any, *, channels_named: bool) -> np.ndarray:
 
 def require_finite(X: np.ndarray) -> None:
     for batch in batches(X):
-        broken = np.argwhere(~np.isfinite(X[batch]))
-        if len(broken):
-            window, channel, _ = broken[0]
+        if not (finite := np.isfinite(X[batch])).all():
+            window, channel, _ = np.argwhere(~finite)[0]
             raise InputError(
                 f"window {batch.start + window} holds NaN or an infinite value in channel {channel}; "
                 "remove that window or fill the gap"

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import NoReturn
 
 import numpy as np
-from imblearn import over_sampling
-from imblearn.base import BaseSampler
 from scipy import fft
 
 from generators.barycentre import barycentre
 from generators.base import Conditions, Generator
+from generators.neighbours import NEIGHBOURS, foreign_share, nearest
 from generators.samples import Samples, join
 from generators.transforms.amplitude import Noise
 from quality.arrays import at_samples, level_and_swing, rms, to_unit_rms
@@ -19,10 +18,7 @@ from quality.errors import InputError
 from quality.gate.sight import Units
 from quality.views import channel_spread, nonzero
 
-NEIGHBOURS = 5
-PAIRS_PER_WINDOW = 32
-# Small enough to move no neighbour, and large enough for float64 to keep.
-TAG = 1e-9
+BORDER_NEIGHBOURS = 10
 WARPING_BAND = 8
 
 log = logging.getLogger("augment")
@@ -31,8 +27,8 @@ log = logging.getLogger("augment")
 class Smote(Generator):
     """Interpolate between a window and a near neighbour (Chawla et al. 2002).
 
-    imbalanced-learn chooses the pairs. For vibration it does so in a view that is blind to phase, and the
-    pair is then aligned, since windows of unrelated phase would cancel.
+    Vibration is paired in a view that is blind to phase, and the pair is then aligned, since windows of
+    unrelated phase would cancel.
 
     >>> from quality.context import Context
     >>> X = np.array([[[0, 0, 0, 0]], [[2, 2, 2, 4]]])
@@ -47,16 +43,16 @@ class Smote(Generator):
             self.X, self.rpm
         )
         features = seen.features if self.aligns else seen.X.reshape(len(seen), -1).astype(np.float64)
-        self.pairs, even = {}, []
+        self.neighbourhoods, even = {}, []
         for (label, number), rows in self.groups().items():
             rows = rows if len(rows) > 1 else np.flatnonzero(self.y == label)
             if len(rows) > 1:
-                own, others, seed = features[rows], features[self.y != label], int(rng.integers(2**31))
-                pairs = _pairs_by(self._sampler(len(own)), own, others, seed)
-                if not len(pairs):
+                weights = self.weights_of(features, rows)
+                if not weights.any():
                     even.append(str(label))
-                    pairs = _pairs_by(Smote._sampler(self, len(own)), own, others, seed)
-                self.pairs[label, number] = rows[pairs]
+                    weights = np.ones(len(rows))
+                around = np.c_[rows, rows[nearest(features[rows])[0]]]
+                self.neighbourhoods[label, number] = around, weights / weights.sum()
         if even:
             log.warning(
                 f"No window of {', '.join(dict.fromkeys(even))} lies on a border with another class, so "
@@ -64,7 +60,7 @@ class Smote(Generator):
             )
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
-        pairs, share = nearer_first(self._draw_pairs(label, count, rng), rng.random(count))
+        pairs, share = nearer_first(self._draw_parents(label, count, 1, rng), rng.random(count))
         first, second = self.X[pairs[:, 0]], self.X[pairs[:, 1]]
         return self.children(self._blend(first, second, share[:, None, None]), pairs, {"blend": share})
 
@@ -72,18 +68,26 @@ class Smote(Generator):
         # Where every channel is whole, the numbers are a converter's counts, and rounding would only add noise.
         return X if self.instruments.whole.all() else super().as_recorded(X)
 
-    def _sampler(self, size: int) -> BaseSampler:
-        return over_sampling.SMOTE(k_neighbors=min(NEIGHBOURS, size - 1))
+    def weights_of(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """How often each of one cluster's windows starts a blend."""
+        return np.ones(len(rows))
 
-    def _draw_pairs(self, label: Label, count: int, rng: np.random.Generator) -> np.ndarray:
-        shares = self.shares(label, count, rng)
-        if not shares.keys() <= self.pairs.keys():
-            refuse_lone_window(label, self.options.method)
-        return rng.permutation(np.concatenate([rng.choice(self.pairs[key], n) for key, n in shares.items()]))
+    def _draw_parents(
+        self, label: Label, count: int, neighbours: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Rows of a window and so many of its neighbours."""
+        parts = []
+        for key, n in self.shares(label, count, rng).items():
+            if key not in self.neighbourhoods:
+                refuse_lone_window(label, self.options.method)
+            around, chances = self.neighbourhoods[key]
+            places = np.c_[np.zeros(n, int), rng.integers(1, around.shape[1], (n, neighbours))]
+            parts.append(np.take_along_axis(rng.choice(around, n, p=chances), places, 1))
+        return rng.permutation(np.concatenate(parts))
 
     def _blend(self, first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
         if not self.aligns:
-            return first + share * (second - first)
+            return first + share.astype(first.dtype) * (second - first)
         level, swing = level_and_swing(first + share * (aligned(second, first) - first))
         loudness = (1 - share) * rms(level_and_swing(first)[1]) + share * rms(level_and_swing(second)[1])
         return level + loudness * to_unit_rms(swing)
@@ -92,18 +96,16 @@ class Smote(Generator):
 class BorderlineSmote(Smote):
     """SMOTE from the windows that have other classes for half their neighbours (Han et al. 2005)."""
 
-    def _sampler(self, size: int) -> BaseSampler:
-        # With more neighbours than the class has windows, every one of them would seem to be on a border.
-        return over_sampling.BorderlineSMOTE(
-            k_neighbors=min(NEIGHBOURS, size - 1), m_neighbors=min(10, size - 1)
-        )
+    def weights_of(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        foreign = foreign_share(features[rows], features[self.y != self.y[rows[0]]], BORDER_NEIGHBOURS)
+        return (foreign >= 0.5) & (foreign < 1)  # A window with only strangers around it is noise.
 
 
 class Adasyn(Smote):
     """SMOTE in proportion to how many of a window's neighbours are of other classes (He et al. 2008)."""
 
-    def _sampler(self, size: int) -> BaseSampler:
-        return over_sampling.ADASYN(n_neighbors=min(NEIGHBOURS, size - 1))
+    def weights_of(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return foreign_share(features[rows], features[self.y != self.y[rows[0]]], NEIGHBOURS)
 
 
 class SmoteWithNoise(Smote):
@@ -121,8 +123,7 @@ class BarycentreAveraging(Smote):
     """The weighted DTW barycentre of a window and two near neighbours (Forestier et al. 2017)."""
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
-        pairs, pool = self._draw_pairs(label, count, rng), np.concatenate(list(self.pairs.values()))
-        parents = np.c_[pairs, [rng.choice(pool[(pool == row).any(1)].ravel()) for row in pairs[:, 0]]]
+        parents = self._draw_parents(label, count, 2, rng)
         weights = -np.sort(-rng.dirichlet(np.ones(3), count))
         X = np.array([self._average(self.X[kin], own) for kin, own in zip(parents, weights, strict=True)])
         return self.children(X, parents, {"blend": 1 - weights[:, 0]})
@@ -152,21 +153,3 @@ def aligned(X: np.ndarray, to: np.ndarray) -> np.ndarray:
     mine, theirs = (fft.rfft(to_unit_rms(level_and_swing(own)[1])) for own in (X, to))
     lags = fft.irfft((mine * theirs.conj()).sum(1), X.shape[-1]).argmax(-1)
     return at_samples(X, (np.arange(X.shape[-1]) + lags[:, None]) % X.shape[-1])
-
-
-def _pairs_by(sampler: BaseSampler, own: np.ndarray, others: np.ndarray, seed: int) -> np.ndarray:
-    """The (pairs, 2) rows of `own` that a sampler blends, or none if it finds no border.
-
-    Samplers return no parents, so each window carries a tiny tag in a column of its own.
-    """
-    far = 3 * np.abs(own).max() + np.ones((1, own.shape[1]))  # Samplers refuse a single class.
-    features = np.concatenate([own, others, far])
-    # Distances are the same in the span of the windows, which is often far smaller.
-    features = np.transpose(np.linalg.qr(features.T, "r")) if len(features) < features.shape[1] else features
-    tagged = np.c_[TAG * np.eye(len(features), len(own)), features]
-    sampler.set_params(sampling_strategy={True: (PAIRS_PER_WINDOW + 1) * len(own)}, random_state=seed)
-    try:
-        blends = sampler.fit_resample(tagged, np.arange(len(tagged)) < len(own))[0][len(tagged) :]
-    except RuntimeError:  # ADASYN's way of saying that no neighbour is of another class
-        return np.empty((0, 2), int)
-    return np.argsort(-blends[:, : len(own)])[:, :2]

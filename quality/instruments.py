@@ -36,4 +36,6 @@ class Instruments:
 
     def report(self, X: np.ndarray) -> np.ndarray:
         """The windows as these instruments would have recorded them."""
-        return np.clip(np.where(self.whole, np.rint(X), X), self.lowest, self.highest)
+        return np.clip(
+            np.where(self.whole, np.rint(X), X) if self.whole.any() else X, self.lowest, self.highest
+        )

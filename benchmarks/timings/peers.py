@@ -1,6 +1,7 @@
 """Each feature beside the fastest library that has it. Both sides get the same windows, and nothing is vetted."""
 
 import warnings
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -33,10 +34,12 @@ def transforming():
 
 
 def oversampling():
+    """imbalanced-learn's ADASYN refuses classes that lie apart, so the labels are shuffled."""
     for method, sampler in {"smote": over_sampling.SMOTE(), "adasyn": over_sampling.ADASYN()}.items():
         for data in (vibration(90, 1, 2000, 4), vibration(6000, 1, 1024, 4), vibration(60, 1, 65_536, 2)):
+            data = replace(data, y=np.random.default_rng(0).permutation(data.y))
             level = int((data.y == data.healthy).sum())
-            ours = partial(augment.generate, data, method=method, per_class=level, gate=False)
+            ours = partial(augment.generate, data, method=method, per_class=level, gate=False, align=False)
             theirs = partial(sampler.fit_resample, data.X.reshape(len(data), -1), data.y)
             yield method, data, ours, {"imbalanced-learn": theirs}
 

@@ -6,7 +6,8 @@ from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
 from generators.latent.networks import dense, from_arrays, run
-from generators.latent.outlines import Moves, OutlineGenerator, nearest
+from generators.latent.outlines import Moves, OutlineGenerator
+from generators.neighbours import nearest
 from generators.oversampling import nearer_first
 from quality.views import nonzero
 

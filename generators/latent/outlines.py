@@ -10,12 +10,12 @@ import numpy as np
 from scipy import fft, ndimage
 
 from generators.base import Conditions, Generator
-from generators.oversampling import NEIGHBOURS, refuse_lone_window
+from generators.neighbours import NEIGHBOURS
+from generators.oversampling import refuse_lone_window
 from generators.samples import Samples, join
 from generators.transforms.vibration import PhaseShift
 from quality.arrays import level_and_swing
 from quality.context import Label
-from quality.distances.mean_discrepancy import squared_distances
 from quality.gate.sight import Units
 from quality.views import log_spectrum, pooled
 
@@ -69,14 +69,6 @@ class OutlineGenerator(Generator):
         change = self.units.unit * _spread(np.sinh(start + steps) - np.sinh(start), length)
         # What is the same in all of its kin, such as a set point, stays.
         return X + change * (np.ptp(self.X[kin], axis=0) > 0)
-
-
-def nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of each point's nearest few others, and the distances to them."""
-    squared = squared_distances(points, points)
-    np.fill_diagonal(squared, np.inf)
-    rows = squared.argsort(kind="stable")[:, : min(NEIGHBOURS, len(points) - 1)]
-    return rows, np.sqrt(np.take_along_axis(squared, rows, 1))
 
 
 def highest(scores: np.ndarray, share: float) -> np.ndarray:

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from generators.base import Weights
 from generators.latent.interpolation import Autoencoder, CodeInterpolation
 from generators.latent.networks import Objective, dense, to_arrays
-from generators.latent.outlines import nearest
 from generators.latent.training import Trainer
+from generators.neighbours import nearest
 from quality.distances.mean_discrepancy import squared_distances
 from quality.progress import Progress
 from quality.views import nonzero

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from generators.latent.outlines import Moves, OutlineGenerator, highest, nearest
+from generators.latent.outlines import Moves, OutlineGenerator, highest
+from generators.neighbours import nearest
 
 SPARSE_SHARE = 0.25
 # The usual length of a move, as a share of the distance to a neighbour.

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from imblearn.over_sampling import BorderlineSMOTE
+from sklearn.neighbors import NearestNeighbors
 
 from generators.methods import Options, generator_named
 from quality.context import Context
@@ -49,6 +51,21 @@ def test_classes_far_apart_get_even_weights_and_a_line(caplog, method):
     data = plant()
     assert set(sample(method, data.X, data.y, 200).parents[:, 0]) == set(range(10))
     assert "even weights" in caplog.text
+
+
+def test_the_border_and_the_weights_are_those_of_the_libraries(rng):
+    y = np.repeat([0, 1], [40, 360])
+    X = rng.normal(size=(400, 4)) + 1.5 * y[:, None]
+
+    def weights(method):
+        generator = generator_named(method)(Options(method=method)).fit(X[:, None], y, Context("process"))
+        return generator.neighbourhoods[0, 0][1]
+
+    border = BorderlineSMOTE(random_state=0)
+    border.fit_resample(X, y)
+    assert np.flatnonzero(weights("borderline-smote")).tolist() == border.in_danger_indices[0].tolist()
+    foreign = y[NearestNeighbors(n_neighbors=5).fit(X).kneighbors(return_distance=False)[:40]].mean(1)
+    np.testing.assert_allclose(weights("adasyn"), foreign / foreign.sum())
 
 
 def test_barycentres_keep_a_peak_that_a_mean_would_flatten():
