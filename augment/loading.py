@@ -40,6 +40,9 @@ def load(
     healthy_label: Label | None = None,
     kind: str | None = None,
     label_column: str | None = None,
+    value_column: str | int | None = None,
+    remaining_life: bool = False,
+    life_cap: float | None = None,
     time_column: str | None = None,
     run_column: str | None = None,
     rows: str | None = None,
@@ -52,7 +55,7 @@ def load(
         path: A manifest, a folder, a table, a recording or a window set. Or else a DataFrame, a
             (time, channels) array, or a dict from each label to one of those or a list of them.
         window: Samples in a window. By default, it is chosen from the rate and the speed.
-        hop: Samples from one window's start to the next; `window` by default.
+        hop: Samples from one window's start to the next; by default `window`, or 1 with values.
         rate: Samples a second, where the files do not say.
         rpm: The shaft speed, where the files do not say.
         bearing: The bearing's catalogue name, or its four dimensions as text.
@@ -60,7 +63,11 @@ def load(
         healthy_label: The healthy class, if it is not called `normal` or `healthy`.
         kind: `vibration` or `process`, if it should not be inferred from the signals.
         label_column: A table's column of labels, if its name does not show that.
-        time_column: Likewise, its column of times.
+        value_column: A table's column of numbers to estimate, by name or position from 0. Each window takes
+            the one at its last sample, and blank cells give NaN.
+        remaining_life: Give each window, as its value, the time until the end of its run.
+        life_cap: The most remaining life that a window is given.
+        time_column: A table's column of times, if its name does not show that.
         run_column: Likewise, the column that tells its runs apart.
         rows: Whether a table's rows are `samples`, `windows` or `channels`, where that is in doubt.
         sheet: The sheet of a workbook that has several.
@@ -142,6 +149,8 @@ def _labelled_entries(classes: Mapping[Label, Any]) -> list[Entry]:
 
 def _chosen_part(data: Windows, options: Options) -> Windows:
     count, _, length = data.X.shape
+    if options.wants_values and data.value is None:
+        raise InputError("is a window set with no values; give the logs, or save it with a value per window")
     if options.window not in (None, length) or options.hop not in (None, length):
         raise InputError(f"is already cut into windows of {length} samples; leave out --window and --hop")
     if options.unlabelled:

@@ -16,7 +16,7 @@ from quality.bearing import Geometry
 from quality.context import Kind, Label
 from quality.errors import InputError
 
-PER_WINDOW = ("y", "group", "recording", "start", "rpm", "synthetic", "method", "cluster", "parents")
+PER_WINDOW = ("y", "value", "group", "recording", "start", "rpm", "synthetic", "method", "cluster", "parents")
 PER_SET = ("channels", "units", "rate", "bearing", "geometry", "healthy", "kind")
 TABLES = {"meta": "meta_", "changes": "change_"}  # Named columns, and the start of their keys in a file.
 
@@ -33,6 +33,7 @@ class Windows:
     X: np.ndarray
     y: np.ndarray | None = None
     _: KW_ONLY
+    value: np.ndarray | None = None
     group: np.ndarray | None = None
     recording: np.ndarray | None = None
     start: np.ndarray | None = None
@@ -59,6 +60,7 @@ class Windows:
         n, channels, _ = X.shape
         cleaners = {name: partial(validation.column, name, count=n) for name in PER_WINDOW} | {
             "y": lambda values: validation.labels(values, n),
+            "value": lambda values: validation.measurements(values, n),
             "rpm": lambda values: validation.speeds(values, n),
             "synthetic": lambda values: frozen(validation.column("synthetic", values, n).astype(bool)),
             "parents": lambda values: _parents(values, n),
@@ -87,6 +89,8 @@ class Windows:
     def __repr__(self) -> str:
         n, channels, length = self.X.shape
         classes = "unlabelled" if self.y is None else f"{len(np.unique(self.y))} classes"
+        if self.value is not None:
+            classes = f"{np.isfinite(self.value).sum()} with a value"
         return (
             f"<Windows: {n} of {channels} x {length} samples, {classes}, {self.is_synthetic.sum()} synthetic>"
         )

@@ -12,7 +12,8 @@ from quality.errors import InputError
 READING = {
     "window": Annotated[int | None, Option(metavar="N", help="Samples in a window.  [default: chosen]")],
     "hop": Annotated[
-        int | None, Option(metavar="N", help="Samples between window starts.  [default: the window]")
+        int | None,
+        Option(metavar="N", help="Samples between window starts.  [default: the window; 1 with values]"),
     ],
     "rate": Annotated[
         float | None, Option(metavar="HZ", help="Samples a second, where the files do not say.")
@@ -35,6 +36,16 @@ READING = {
         str | None, Option(metavar="vibration|process", help="The kind of data.  [default: inferred]")
     ],
     "label_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")],
+    "value_column": Annotated[
+        str | None,
+        Option(metavar="NAME", help="A table's column of numbers to estimate, by name or position."),
+    ],
+    "remaining_life": Annotated[
+        bool, Option("--remaining-life", help="Estimate the time until each run ends in failure.")
+    ],
+    "life_cap": Annotated[
+        float | None, Option(metavar="TIME", help="The most remaining life to tell apart.")
+    ],
     "time_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of times.")],
     "run_column": Annotated[
         str | None, Option(metavar="NAME", help="A table's column that tells runs apart.")
@@ -46,6 +57,7 @@ READING = {
     "sheet": Annotated[str | None, Option(metavar="NAME", help="The sheet of an .xlsx workbook.")],
     "encoding": Annotated[str | None, Option(metavar="NAME", help="Of text files.  [default: utf-8]")],
 }
+FLAGS = ("remaining_life",)
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where networks train.")]
 Scheduler = Annotated[
@@ -79,7 +91,7 @@ def reads_recordings(command: Callable[..., None]) -> Callable[..., None]:
 
     own = [part for name, part in signature(command).parameters.items() if name != "reading"]
     shared = [
-        Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=hint)
+        Parameter(name, Parameter.KEYWORD_ONLY, default=False if name in FLAGS else None, annotation=hint)
         for name, hint in READING.items()
     ]
     with_reading.__signature__ = Signature(own + shared)  # type: ignore[attr-defined]

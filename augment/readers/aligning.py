@@ -27,13 +27,13 @@ class Stretch:
 
 def align(
     log: Log, signals: list[Signal], notes: list[str]
-) -> tuple[list[np.ndarray], float | None, list[Stretch]]:
-    """The signals' values, their rate and their stretches. What was done to them goes in `notes`."""
+) -> tuple[list[np.ndarray], float | None, list[Stretch], np.ndarray | None]:
+    """The signals' values, rate, stretches and times, if any. What was done to them goes in `notes`."""
     signals, times = _with_times(log, signals)
     if times is None:
         cuts = _changes(log, len(signals[0].values))
         stretches = [_stretch(log, first, first, stop, None) for first, stop in pairwise(cuts)]
-        return [signal.values for signal in signals], signals[0].rate, stretches
+        return [signal.values for signal in signals], signals[0].rate, stretches, None
     clock = read_clock(times)
     # A table's labels and runs belong to its rows, of which a sparse column has only some.
     rows = np.arange(len(times))
@@ -68,7 +68,7 @@ def align(
             else values_at(grid, clock.places, signal.values, held=is_discrete(signal.values))
         )
 
-    return [on_grid(signal) for signal in signals], clock.rate, stretches
+    return [on_grid(signal) for signal in signals], clock.rate, stretches, moments
 
 
 def _with_times(log: Log, signals: list[Signal]) -> tuple[list[Signal], np.ndarray | None]:

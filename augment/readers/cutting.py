@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence, Sized
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +20,10 @@ from augment.readers.names import counted, listed
 from augment.readers.options import Options
 from augment.readers.recordings import Recording, read_recording
 from augment.readers.resampling import resampled
-from augment.readers.spans import Span, choose_window, spans_of, unlabelled_spans, window_starts
+from augment.readers.spans import Span, choose_window, lagged_hop, spans_of, unlabelled_spans, window_starts
+from augment.readers.values import samples_left
 from augment.windows import Windows
+from generators.samples import stack_columns
 from quality.errors import InputError
 
 log = logging.getLogger("augment")
@@ -32,6 +35,7 @@ class Cut(NamedTuple):
     span: Span
     starts: np.ndarray
     rpm: np.ndarray
+    values: np.ndarray | None
 
 
 def cut_windows(entries: list[Entry], options: Options) -> Windows:
@@ -44,10 +48,11 @@ def cut_windows(entries: list[Entry], options: Options) -> Windows:
         raise InputError(
             f"{entries[0].path}: has no {'un' * options.unlabelled}labelled samples; check the labels"
         )
-    window = options.window or choose_window(sources, spans, rate)
+    window = options.window or choose_window(sources, spans, rate, lagged=options.wants_values)
     if options.window is None:
         log.info(f"Windows have {window:,} samples (chosen; --window overrides it).")
-    starts = [[window_starts(span, own, window, options.hop or window) for span in own] for own in spans]
+    hop = options.hop or (lagged_hop(window) if options.wants_values else window)
+    starts = [[window_starts(span, own, window, hop) for span in own] for own in spans]
     if not options.unlabelled:
         _require_room(spans, starts, window)
     count, dtype = sum(len(s) for own in starts for s in own), np.result_type(*(s.dtype for s in sources))
@@ -59,6 +64,9 @@ def cut_windows(entries: list[Entry], options: Options) -> Windows:
         [(cut.span, cut.starts) for cut in cuts], "holds NaN or an infinite value; fill the gaps"
     )
     parts = _per_window([cut for cut in cuts if len(cut.starts)], entries)
+    if options.remaining_life:
+        unit = "seconds, or steps of a time column that has no unit" if rate else "samples"
+        log.info(f"Each run is taken to end in failure. Remaining life is in {unit}.")
     whole: dict[str, Any] = {
         "channels": names,
         "units": units,
@@ -91,7 +99,7 @@ def _survey(entries: list[Entry], options: Options) -> list[Source]:
         held += sum(channel.nbytes for channel in channels)
         # Each mapped file would also hold a descriptor open.
         if held > storage.IN_MEMORY_BYTES or isinstance(channels[0], np.memmap):
-            recording = replace(recording, channels=[], speed=None)
+            recording = replace(recording, channels=[], speed=None, values=None)
         sources.append(
             Source(own, recording, rate, np.result_type(np.float32, *channels), list(range(len(channels))))
         )
@@ -168,7 +176,8 @@ def _fill(
             storage.release(X)
             storage.release(channels[0])
         places = own.start + own.step * np.flatnonzero(kept)
-        cuts.append(Cut(span, places, _speeds(span, places, window, recording)))
+        values = _values(span, places + window - 1, recording, source.rate, options)
+        cuts.append(Cut(span, places, _speeds(span, places, window, recording), values))
     path, planned = source.entries[0].path, sum(map(len, starts))
     if planned and not filled:
         channel = next(place for place, values in enumerate(channels) if not np.isfinite(values).all())
@@ -178,6 +187,7 @@ def _fill(
         )
     note_missing(path, planned - filled, planned)
     _name_dropped_events(cuts)
+    _note_missed_values(path, recording, cuts)
     return cuts
 
 
@@ -200,6 +210,28 @@ def _speeds(span: Span, starts: np.ndarray, window: int, recording: Recording) -
     return np.where(np.isfinite(logged), logged, rpm)
 
 
+def _values(
+    span: Span, ends: np.ndarray, recording: Recording, rate: float | None, options: Options
+) -> np.ndarray | None:
+    """At the windows' last samples. Life counts running time, without pauses."""
+    places = span.stretch.first + ends * span.ratio.denominator // span.ratio.numerator
+    if options.remaining_life:
+        life = samples_left(places, span.stretch, recording.stretches) / (rate or 1)
+        return np.minimum(life, options.life_cap or np.inf)
+    return None if recording.values is None else recording.values[places]
+
+
+def _note_missed_values(path: Path, recording: Recording, cuts: list[Cut]) -> None:
+    if recording.values is None or recording.window:
+        return
+    total = np.isfinite(recording.values).sum()
+    used = sum(np.isfinite(cut.values).sum() for cut in cuts if cut.values is not None)
+    if used < total / 2:
+        log.warning(
+            f"{path}: only {used:,} of {total:,} values lie at the end of a window; lower --hop or --window."
+        )
+
+
 def _name_dropped_events(cuts: list[Cut]) -> None:
     served = {id(cut.span.entry) for cut in cuts if len(cut.starts)}
     for entry in {id(cut.span.entry): cut.span.entry for cut in cuts}.values():
@@ -220,7 +252,8 @@ def _per_window(cuts: list[Cut], entries: list[Entry]) -> dict[str, Any]:
         return span.entry.group or span.stretch.group or run
 
     rpm, labels = np.concatenate([cut.rpm for cut in cuts]), np.array([str(span.label) for span in spans])
-    return {
+    values = stack_columns([{} if cut.values is None else {"value": cut.values} for cut in cuts], counts)
+    return values | {
         "y": None if spans[0].label is None else settled_labels(labels).repeat(counts),
         "group": np.repeat([group(span) for span in spans], counts),
         "recording": np.repeat([span.entry.name for span in spans], counts),

@@ -23,7 +23,7 @@ class Signal:
 
 @dataclass(frozen=True)
 class Log:
-    """`times`, `labels`, `runs` and `groups` have a value for each row of a table. A blank label is none."""
+    """`times`, `labels`, `values`, `runs` and `groups` have an entry per row. A blank label is none, as is NaN."""
 
     signals: list[Signal]
     rpm: float | None = None
@@ -31,6 +31,7 @@ class Log:
     origin: float = 0.0  # what the file's clock showed at time 0, in seconds
     labels: np.ndarray | None = None
     label_column: str | None = None
+    values: np.ndarray | None = None
     runs: np.ndarray | None = None
     groups: np.ndarray | None = None  # unlike runs, they mean the same in every file
     window: int | None = None  # the length of the cases that the file is made of
@@ -50,7 +51,16 @@ class Log:
         group = data.recording if data.group is None else data.group
         labels, groups = (None if v is None else v.astype(str).repeat(length) for v in (data.y, group))
         runs = np.arange(count).repeat(length)
-        return cls(signals, labels=labels, label_column="label", runs=runs, groups=groups, window=length)
+        values = None if data.value is None else data.value.repeat(length)
+        return cls(
+            signals,
+            labels=labels,
+            label_column="label",
+            values=values,
+            runs=runs,
+            groups=groups,
+            window=length,
+        )
 
 
 def columns_of(array: np.ndarray, rows: str | None) -> list[np.ndarray]:

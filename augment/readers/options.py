@@ -19,6 +19,9 @@ class Options:
     rpm: float | None = None
     channels: list[str] | None = None
     label_column: str | None = None
+    value_column: str | int | None = None
+    remaining_life: bool = False
+    life_cap: float | None = None
     time_column: str | None = None
     run_column: str | None = None
     rows: str | None = None
@@ -32,3 +35,11 @@ class Options:
             raise InputError(f"--window must be {MIN_LENGTH} samples or more, and --hop 1 or more")
         if self.rows not in (None, *ROWS):
             raise InputError(f"--rows is one of {', '.join(ROWS)}, not '{self.rows}'")
+        if self.remaining_life and self.value_column is not None:
+            raise InputError("--value-column and --remaining-life each give the value; leave one out")
+        if self.life_cap is not None and not (self.remaining_life and self.life_cap > 0):
+            raise InputError("--life-cap must be above 0, and goes with --remaining-life")
+
+    @property
+    def wants_values(self) -> bool:
+        return self.remaining_life or self.value_column is not None

@@ -13,6 +13,7 @@ from augment.readers.labels import settled_labels
 from augment.readers.logs import Log, Signal
 from augment.readers.manifest import Entry
 from augment.readers.options import Options
+from augment.readers.values import at_samples
 from augment.windows import Windows
 from quality.errors import InputError
 
@@ -27,6 +28,7 @@ class Recording:
     rate: float | None
     rpm: float | None
     speed: np.ndarray | None  # the rpm at each sample
+    values: np.ndarray | None  # the value at each sample, or NaN
     stretches: list[Stretch]
     origin: float
     window: int | None
@@ -44,6 +46,8 @@ def read_recording(entry: Entry, options: Options) -> Recording:
         log = _with_one_source_of_labels(
             Log.of_windows(log) if isinstance(log, Windows) else log, entry, options
         )
+        if options.value_column is not None and log.values is None:
+            raise InputError("is not a table, so it has no value column; export it as .csv or .parquet")
         notes, wanted = list(log.notes), wanted_channels(entry, options)
         speeds = [s for s in log.signals if names.is_speed(s.name, s.unit) and not s.problem]
         speeds = speeds[:1] if len(log.signals) > 1 else []
@@ -54,10 +58,11 @@ def read_recording(entry: Entry, options: Options) -> Recording:
             speeds = [own for own in speeds if len(own.values) == len(chosen[0].values)]
         if speeds and not wanted:
             notes.append(f"{speeds[0].name} gives the speed, and is a channel only if --channels names it")
-        values, rate, stretches = align(log, chosen + speeds, notes)
-        speed, units = values.pop() if speeds else None, [signal.unit for signal in chosen]
+        channels, rate, stretches, moments = align(log, chosen + speeds, notes)
+        speed, units = channels.pop() if speeds else None, [signal.unit for signal in chosen]
+        values = at_samples(log, moments)
         return Recording(
-            values, labels, units, rate, log.rpm, speed, stretches, log.origin, log.window, notes
+            channels, labels, units, rate, log.rpm, speed, values, stretches, log.origin, log.window, notes
         )
 
 

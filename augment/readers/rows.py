@@ -15,7 +15,7 @@ from augment.readers.labels import settled_labels, typed
 from augment.readers.logs import MOST_CHANNELS
 from augment.readers.missing import complete_windows
 from augment.readers.options import Options
-from augment.readers.text import numbers_in, text_in
+from augment.readers.text import numbers_in, plain_numbers, text_in
 from augment.readers.times import looks_like_time
 from augment.storage import frozen
 from augment.tables import unescaped
@@ -36,8 +36,10 @@ def label_text(column: pd.Series) -> np.ndarray:
     return text.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True).replace("nan", "").to_numpy(str)
 
 
-def read_window_rows(frame: pd.DataFrame, label: str | None, path: Path, options: Options) -> Windows | None:
-    """None if the rows are not windows."""
+def read_window_rows(
+    frame: pd.DataFrame, label: str | None, values: np.ndarray | None, path: Path, options: Options
+) -> Windows | None:
+    """None if the rows are not windows. `values` are those of the value column, which `frame` lacks."""
     if options.rows in ("samples", "channels"):
         return None
     channels = _numbered(frame, label, options)
@@ -55,7 +57,7 @@ def read_window_rows(frame: pd.DataFrame, label: str | None, path: Path, options
         from_text = "decimal" in frame.attrs
         columns = {name: _cells(rest[name], from_text) for name in rest if name != ABOUT}
         return read_export(X, columns, about[0], path, options)
-    return _of_users_table(X, list(channels), rest, label, path, options)
+    return _of_users_table(X, list(channels), rest, label, values, path, options)
 
 
 def _numbered(frame: pd.DataFrame, label: str | None, options: Options) -> dict[str, list[str]]:
@@ -112,16 +114,7 @@ def _are_windows(
 def _numbers(samples: pd.DataFrame) -> np.ndarray:
     if all(dtype.kind in "fiu" and isinstance(dtype, np.dtype) for dtype in samples.dtypes):
         return samples.to_numpy()
-    decimal, columns = samples.attrs.get("decimal", "."), []
-    for name in samples:
-        values, bad = numbers_in(samples[name], decimal)
-        if bad.any():
-            raise InputError(
-                f"{samples.attrs.get('row', 'row')} {samples.index[bad.argmax()]}: "
-                f"'{samples[name].iloc[bad.argmax()]}' in {name} is not a plain number like 1234{decimal}5; mend it"
-            )
-        columns.append(values)
-    return np.stack(columns, 1)
+    return np.stack([plain_numbers(samples[name]) for name in samples], 1)
 
 
 def _cells(column: pd.Series, from_text: bool) -> np.ndarray:
@@ -131,9 +124,15 @@ def _cells(column: pd.Series, from_text: bool) -> np.ndarray:
 
 
 def _of_users_table(
-    X: np.ndarray, stems: list[str], rest: pd.DataFrame, label: str | None, path: Path, options: Options
+    X: np.ndarray,
+    stems: list[str],
+    rest: pd.DataFrame,
+    label: str | None,
+    values: np.ndarray | None,
+    path: Path,
+    options: Options,
 ) -> Windows:
-    parts: dict[str, np.ndarray] = {}
+    parts = {} if values is None else {"value": values}
     run = names.key(options.run_column)
     for name in rest:
         key, numbers, bad = names.key(name), *numbers_in(rest[name], rest.attrs.get("decimal", "."))
@@ -150,7 +149,7 @@ def _of_users_table(
                 text_in(rest[name]).to_numpy(str) if bad.any() else numbers
             )
     kept = complete_windows(X, path, parts.get("y"), options)
-    parts = {name: values[kept] for name, values in parts.items()}
+    parts = {name: own[kept] for name, own in parts.items()}
     if len(stems) > 1 or (re.search(r"\w\w", stems[0]) and stems[0] not in SAMPLE_STEMS):
         parts["channels"] = np.array(stems)
     return assemble(frozen(X[kept]), parts, path, options.kind_of_set)

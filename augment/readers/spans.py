@@ -96,8 +96,11 @@ def window_starts(span: Span, others: list[Span], window: int, hop: int) -> rang
     return range(start, start + 1) if start >= 0 else starts
 
 
-def choose_window(sources: list[Source], spans: list[list[Span]], rate: float | None) -> int:
-    """A power of two that shows a few turns of the shaft, and that every recording and class can fill."""
+def choose_window(sources: list[Source], spans: list[list[Span]], rate: float | None, *, lagged: bool) -> int:
+    """A power of two that shows a few turns of the shaft, and that every recording and class can fill.
+
+    Windows of `lagged` inputs, which lead up to a value, are long only at a rate that is known to be fast.
+    """
     longest: dict[object, int] = {}
     for span in (span for own in spans for span in own):
         for key in (span.entry.path, span.label):
@@ -114,10 +117,15 @@ def choose_window(sources: list[Source], spans: list[list[Span]], rate: float | 
     else:
         # With no rate to go by, many channels mean process data, unless there are very many samples too.
         least = 2 * FAST_WINDOW if len(sources[0].order) <= FEW_CHANNELS else MANY_SAMPLES
-        window = FAST_WINDOW if rate is None and room >= least else SLOW_WINDOW
+        window = FAST_WINDOW if rate is None and room >= least and not lagged else SLOW_WINDOW
     while window > max(room, MIN_LENGTH):
         window //= 2
     return window
+
+
+def lagged_hop(window: int) -> int:
+    """Every sample ends a window of lagged inputs, so that no rare value is missed. Vibration would not fit."""
+    return 1 if window < FAST_WINDOW_RANGE[0] else window
 
 
 def _length(stretch: Stretch, ratio: Fraction) -> int:

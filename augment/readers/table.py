@@ -3,17 +3,19 @@
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from augment.exporting import ABOUT
 from augment.readers import names
 from augment.readers.channels import find_channel
 from augment.readers.clocks import counts_up
 from augment.readers.logs import Log, Signal, columns_of
 from augment.readers.options import Options
 from augment.readers.rows import label_text, read_window_rows
-from augment.readers.text import numbers_in, text_in
+from augment.readers.text import numbers_in, plain_numbers, text_in
 from augment.readers.times import Times, is_even, looks_like_time, read_times, unnamed_clock
 from augment.windows import Windows
 from quality.errors import InputError
@@ -23,16 +25,20 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
     if frame.empty:
         raise InputError("is empty; export it again")
     frame = _with_plain_headings(frame)
+    value = _value_column(frame, options)
+    values = None if value is None else plain_numbers(frame[value]).astype(float)
+    if value is not None:
+        options, frame = _with_columns_named(frame, value, options), frame.drop(columns=value)
     label = _label_column(frame, options)
     if label and not text_in(frame[label].dropna()).any():  # Data that is yet to be labelled.
         frame, label = frame.drop(columns=label), None
-    if (windows := read_window_rows(frame, label, path, options)) is not None:
+    if (windows := read_window_rows(frame, label, values, path, options)) is not None:
         return windows
     headless, decimal = frame.attrs["headless"], frame.attrs.get("decimal", ".")
     keys = {name: names.key(name) for name in frame}
     groups = [name for name in frame if keys[name] in names.GROUPS and name != label]
     runs = [name for name in frame if keys[name] in names.RUNS and name != label and _repeats(frame[name])]
-    runs = [_named(frame, options.run_column)] if options.run_column else runs
+    runs = [_named(frame, options.run_column)] if options.run_column is not None else runs
     rest = frame.drop(
         columns=[n for n in frame if n in (label, *groups, *runs) or _is_aside(frame[n], options)]
     )
@@ -45,12 +51,13 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
     if not signals:
         raise InputError("has no column of samples; if it lists recordings, name its columns path and label")
     roles = {"labels": [label] if label else [], "runs": groups + runs, "time": clocks, "rate": rates}
+    roles["values"] = [value] if value else []
     taken = {name for columns in roles.values() for name in columns}
     notes = _summary(roles, [name for name in frame if name not in taken and not found.get(name)])
     if not options.time_column and (timed := _on_own_clocks(frame, clocks, found, decimal)):
-        if label or groups or runs:
+        if label or value or groups or runs:
             raise InputError(
-                f"has labels or runs, and the clocks {', '.join(clocks)}; choose one with --time-column, and its "
+                f"has labels, values or runs, and the clocks {', '.join(clocks)}; choose one with --time-column, and its "
                 "channels with --channels"
             )
         return replace(timed, notes=frame.attrs.get("notes", []) + notes)
@@ -66,6 +73,7 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
         origin=times.origin if times else 0.0,
         labels=label_text(frame[label]) if label else None,
         label_column=label,
+        values=values,
         runs=_joined(frame, groups + runs),
         groups=_joined(frame, groups[:1]),
         notes=frame.attrs.get("notes", []) + notes,
@@ -88,8 +96,26 @@ def _with_plain_headings(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _named(frame: pd.DataFrame, wanted: str) -> str:
+def _named(frame: pd.DataFrame, wanted: str | int) -> str:
     return frame.columns[find_channel(list(frame), str(wanted).strip(), "columns")]
+
+
+def _value_column(frame: pd.DataFrame, options: Options) -> str | None:
+    """A table that `Windows.save` wrote says itself where its values are."""
+    exported = ABOUT in frame and any("@" in name for name in frame)
+    return None if options.value_column is None or exported else _named(frame, options.value_column)
+
+
+def _with_columns_named(frame: pd.DataFrame, value: str, options: Options) -> Options:
+    """Names in place of positions, which shift once the value column is taken out."""
+    given = {role: getattr(options, role) for role in ("label_column", "time_column", "run_column")}
+    named: dict[str, Any] = {role: _named(frame, own) for role, own in given.items() if own is not None}
+    channels = [] if frame.attrs["headless"] else [names.key(name) for name in options.channels or []]
+    if value in named.values() or names.key(value) in channels:
+        raise InputError(
+            f"column {value} is the value, so it cannot also be an input, a label, a time or a run"
+        )
+    return replace(options, **named)
 
 
 def _label_column(frame: pd.DataFrame, options: Options) -> str | None:
@@ -239,7 +265,11 @@ def _in_order(log: Log) -> Log:
         order = order[::-1]
     else:
         return log
-    parts = {n: getattr(log, n)[order] for n in ("labels", "runs", "groups") if getattr(log, n) is not None}
+    parts = {
+        n: getattr(log, n)[order]
+        for n in ("labels", "values", "runs", "groups")
+        if getattr(log, n) is not None
+    }
     signals = [replace(signal, values=signal.values[order]) for signal in log.signals]
     first = log.times[order[0]]
     return replace(log, signals=signals, times=log.times[order] - first, origin=log.origin + first, **parts)

@@ -74,6 +74,18 @@ def numbers_in(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]
     return numbers, (~plain & ~cells.isin(MISSING)).to_numpy(bool)
 
 
+def plain_numbers(column: pd.Series) -> np.ndarray:
+    """A column that must hold only numbers and blanks."""
+    decimal = column.attrs.get("decimal", ".")
+    values, bad = numbers_in(column, decimal)
+    if bad.any():
+        raise InputError(
+            f"{column.attrs.get('row', 'row')} {column.index[bad.argmax()]}: '{column.iloc[bad.argmax()]}' in "
+            f"{column.name} is not a plain number like 1234{decimal}5; mend it"
+        )
+    return values
+
+
 def text_in(column: pd.Series) -> pd.Series:
     """Each cell without stray spaces, and "" where it is empty."""
     return column.astype(object).where(column.notna(), "").astype(str).str.strip()
