@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from augment.report import QualityReport as QualityReport
     from augment.sampler import FaultOversampler as FaultOversampler
     from augment.simulation import simulate as simulate
+    from augment.soft_sensor import SoftSensor as SoftSensor
     from augment.vetting import quality_report as quality_report
     from augment.windows import Windows as Windows
     from quality.errors import InputError as InputError
@@ -37,6 +38,7 @@ _HOMES = {
     "InputError": "quality.errors",
     "QualityReport": "augment.report",
     "ShortfallError": "augment.pipeline",
+    "SoftSensor": "augment.soft_sensor",
     "Windows": "augment.windows",
     "evaluate": "augment.evaluation.run",
     "generate": "augment.pipeline",

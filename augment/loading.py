@@ -151,7 +151,7 @@ def _chosen_part(data: Windows, options: Options) -> Windows:
     count, _, length = data.X.shape
     if options.wants_values and data.value is None:
         raise InputError("is a window set with no values; give the logs, or save it with a value per window")
-    if options.window not in (None, length) or options.hop not in (None, length):
+    if options.window not in (None, length) or options.hop not in (None, 1, length):
         raise InputError(f"is already cut into windows of {length} samples; leave out --window and --hop")
     if options.unlabelled:
         raise InputError("is a window set, and has no unlabelled stretches; give the logs")

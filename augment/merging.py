@@ -1,14 +1,15 @@
 """Describe a window set together with the synthetic windows made for it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from augment.evidence import fingerprint
 from augment.fitting import FittedGenerator
-from augment.storage import batches
-from augment.windows import PER_SET, PER_WINDOW, Windows
+from augment.storage import allocate, batches, copy_rows, frozen
+from augment.windows import PER_SET, PER_WINDOW, TABLES, Windows
 from generators.samples import NO_PARENT, Samples, stack_columns, stack_parents
 
 NO_CLUSTER = -1
@@ -49,6 +50,21 @@ def merged(
         **columns,
         **whole | {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None},
     )
+
+
+def with_added(data: Windows, made: Windows, parents: np.ndarray) -> Windows:
+    """`data`, and then the synthetic windows `made`, whose `parents` are rows of `data`."""
+    X, counts = allocate((len(data) + len(made), *data.X.shape[1:]), data.X.dtype), [len(data), len(made)]
+    copy_rows(data.X, np.arange(len(data)), X)
+    copy_rows(made.X, np.arange(len(made)), X[len(data) :])
+    old, new = (
+        {name: getattr(own, name) for name in PER_WINDOW if getattr(own, name) is not None}
+        for own in (data, made)
+    )
+    earlier, _ = old.pop("parents", np.empty((len(data), 0), int)), new.pop("parents", None)
+    parts: dict[str, Any] = stack_columns([old, new], counts)
+    parts |= {table: stack_columns([getattr(data, table), getattr(made, table)], counts) for table in TABLES}
+    return replace(made, X=frozen(X), parents=stack_parents([earlier, parents]), **parts)
 
 
 def find_rows(windows: Windows, data: Windows | None) -> np.ndarray:

@@ -20,11 +20,19 @@ COLUMNS = {
     "events_caught": "Caught",
     "false_alarms_per_hour": "False alarms an hour",
 }
+VALUE_COLUMNS = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "correlation": "Correlation",
+    "transfer_ratio": "Transfer ratio",
+    "low": "Worst run",
+    "high": "Best run",
+}
 
 
 @options.reads_recordings
 def evaluate(
-    data: Annotated[Path, Argument(metavar="DATA", help="Labelled recordings or windows.")],
+    data: Annotated[Path, Argument(metavar="DATA", help="Recordings or windows, with labels or values.")],
     *,
     out: Annotated[
         Path, Option(metavar="REPORT.html", help="The report. Its rows go beside it, as REPORT.runs.csv.")
@@ -38,7 +46,10 @@ def evaluate(
     classifier: Annotated[
         str, Option(metavar="NAME", help="The method of train that judges generators.")
     ] = DEFAULT_DIAGNOSER,
-    shots: Annotated[int | None, Option(metavar="N", help="Train on only N windows of each fault.")] = None,
+    shots: Annotated[
+        int | None,
+        Option(metavar="N", help="Train on only N windows of each fault, or N of the held-out values."),
+    ] = None,
     seeds: Annotated[
         int | None, Option(metavar="N", help="How many times to repeat it all.  [default: 2]")
     ] = None,
@@ -76,8 +87,11 @@ def evaluate(
         )
         evaluation.save(out)
         evaluation.save_runs(runs)
-    figures = evaluation.summary.filter(COLUMNS).dropna(axis=1).round(1)
-    headings = {"Method": False} | {COLUMNS[name]: True for name in figures} | {"Verdict": False}
+    if "rmse" in evaluation.summary:
+        columns, figures = VALUE_COLUMNS, evaluation.summary.filter(VALUE_COLUMNS).map("{:.3g}".format)
+    else:
+        columns, figures = COLUMNS, evaluation.summary.filter(COLUMNS).dropna(axis=1).round(1)
+    headings = {"Method": False} | {columns[name]: True for name in figures} | {"Verdict": False}
     terminal.show_table(headings, figures.join(evaluation.summary.verdict).itertuples())
     for line in [*evaluation.notes, f"Wrote {out} and {runs}."]:
         terminal.say(line)

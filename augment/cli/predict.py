@@ -1,12 +1,20 @@
 """`augment predict`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import augment
 from augment.cli import options
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+HEADINGS = {"label": "Verdict"}
+NUMBERS = ("windows", "agreeing", "mean", "last")
+
+Output = tuple["pd.DataFrame", "pd.DataFrame", list[str]]  # a row per window, an overview, and remarks
 
 
 @options.reads_recordings
@@ -14,32 +22,61 @@ def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="A model from train.")],
     data: Annotated[Path, Argument(metavar="DATA", help="Recordings or windows, at any rate and speed.")],
     *,
-    out: Annotated[Path, Option(metavar="LABELS.csv", help="A row per window, with class probabilities.")],
-    verdicts: Annotated[Path | None, Option(metavar="V.csv", help="A row per recording.")] = None,
+    out: Annotated[
+        Path, Option(metavar="LABELS.csv", help="A row per window, with class probabilities or its value.")
+    ],
+    verdicts: Annotated[
+        Path | None, Option(metavar="V.csv", help="A row per recording, or for values per group.")
+    ] = None,
     device: options.Device = "auto",
     reading: dict[str, Any],
 ) -> None:
-    """Label each window, and give a verdict per recording. Recordings are cut as the model's were.
+    """Give each window its label or value, and sum up each recording. Recordings are cut as the model's were.
 
     \b
     Example:
       augment predict pump.model today.npy --rate 12000 --rpm 1750 --out labels.csv
     """
     from augment.cli import terminal
-    from augment.diagnosers.reading import load_like
     from augment.files import check_outputs
-    from augment.predictions import recording_table, window_table
+    from augment.soft_sensor import is_soft_sensor
     from augment.tables import write_csv
 
     with terminal.running():
         check_outputs([out, verdicts], [model, data])
-        diagnoser = augment.Diagnoser.load(model, device=device)
-        windows = load_like(data, diagnoser.method_.intake.length, diagnoser.method_.intake.rate, **reading)
-        result = windows, diagnoser.classes_, diagnoser.predict_proba(windows)
-        write_csv(window_table(*result), out)
-        by_recording = recording_table(*result)
+        by_window, overview, remarks = (_values if is_soft_sensor(model) else _labels)(
+            model, data, device, reading
+        )
+        write_csv(by_window, out)
         if verdicts:
-            write_csv(by_recording, verdicts)
-    headings = {"Recording": False, "Verdict": False, "Windows": True, "Agreeing": True, "Others": False}
-    terminal.show_table(headings, by_recording.itertuples(index=False))
-    terminal.say(f"Wrote {out}: {len(windows):,} windows.")
+            write_csv(overview, verdicts)
+    headings = {HEADINGS.get(name, name.capitalize()): name in NUMBERS for name in overview}
+    cells = overview.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell)
+    terminal.show_table(headings, cells.itertuples(index=False))
+    for line in [*remarks, f"Wrote {out}: {len(by_window):,} windows."]:
+        terminal.say(line)
+
+
+def _labels(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
+    from augment.diagnosers.reading import load_like
+    from augment.predictions import recording_table, window_table
+
+    diagnoser = augment.Diagnoser.load(model, device=device)
+    windows = load_like(data, diagnoser.method_.intake.length, diagnoser.method_.intake.rate, **reading)
+    result = windows, diagnoser.classes_, diagnoser.predict_proba(windows)
+    return window_table(*result), recording_table(*result), []
+
+
+def _values(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
+    from augment.regressors.estimates import errors, estimate_table, group_table
+    from augment.regressors.reading import load_inputs
+
+    sensor = augment.SoftSensor.load(model, device=device)
+    intake = sensor.intake_
+    windows = load_inputs(data, intake.channels, intake.length, intake.rate, values=True, **reading)
+    table, remarks = estimate_table(windows, sensor.predict(windows)), []
+    if "measured" in table and (count := table.measured.count()):
+        scores = "RMSE {rmse:.3g}, MAE {mae:.3g}, correlation {correlation:.3g}"
+        found = errors(table.measured.to_numpy(), table.value.to_numpy())
+        remarks.append(f"Against {count:,} measured values: {scores.format(**found)}.")
+    return table, group_table(table), remarks

@@ -8,12 +8,13 @@ from typer import Argument, Option
 import augment
 from augment.cli import options
 from augment.diagnosers.methods import DEFAULT_DIAGNOSER, DIAGNOSERS
+from augment.regressors.methods import REGRESSORS
 from generators.methods import DEFAULT_METHOD
 
 
 @options.reads_recordings
 def train(
-    data: Annotated[Path, Argument(metavar="DATA", help="Labelled recordings or windows.")],
+    data: Annotated[Path, Argument(metavar="DATA", help="Recordings or windows, with labels or values.")],
     *,
     out: Annotated[Path, Option(metavar="MODEL", help="Where the model goes.")],
     target: Annotated[
@@ -24,7 +25,8 @@ def train(
         Path | None, Option(metavar="DATA", help="A few labelled windows from there.")
     ] = None,
     method: Annotated[
-        str, Option(metavar="NAME", help=f"One of: {', '.join(DIAGNOSERS)}.")
+        str,
+        Option(metavar="NAME", help=f"One of: {', '.join(DIAGNOSERS)}. For values: {', '.join(REGRESSORS)}."),
     ] = DEFAULT_DIAGNOSER,
     generator: Annotated[str, Option(metavar="NAME", help="A method of generate, or none.")] = DEFAULT_METHOD,
     rpm_range: options.RpmRange = None,
@@ -49,30 +51,51 @@ def train(
     \b
     Example:
       augment train manifest.csv --window 1024 --target new-machine.npz --out pump.model
+      augment train plant.csv --value-column butane --labelled-target lab.csv --out butane.model
     """
     from augment.cli import terminal
-    from augment.diagnosers.reading import load_like
     from augment.files import check_outputs
 
     with terminal.running() as progress:
         check_outputs([out], [data, target, labelled_target, pretrained])
         source = augment.load(data, **reading)
-        unlabelled, labelled = (
-            None
-            if path is None
-            else load_like(path, source.X.shape[-1], source.rate, **reading | {"healthy_label": None})
-            for path in (target, labelled_target)
-        )
-        model = augment.Diagnoser(
-            method=method,
-            generator=None if generator == "none" else generator,
-            rpm_range=options.parse_range(rpm_range),
-            pretrained=pretrained,
-            parts={part: fate for part, _, fate in (text.partition("=") for text in parts or [])},
-            steps=steps,
-            device=device,
-            seed=seed,
-        )
+        shared: dict[str, Any] = {"method": method, "steps": steps, "device": device, "seed": seed}
+        model: augment.Diagnoser | augment.SoftSensor
+        if source.value is None:
+            model = augment.Diagnoser(
+                generator=None if generator == "none" else generator,
+                rpm_range=options.parse_range(rpm_range),
+                pretrained=pretrained,
+                parts={part: fate for part, _, fate in (text.partition("=") for text in parts or [])},
+                **shared,
+            )
+        elif rpm_range or pretrained or parts or generator not in (DEFAULT_METHOD, "none"):
+            raise augment.InputError(
+                "--generator, --rpm-range, --pretrained and --part are for labels; with values, leave them out"
+            )
+        else:
+            model = augment.SoftSensor(**shared)
+        unlabelled = _load_target(target, source, reading, labelled=False)
+        labelled = _load_target(labelled_target, source, reading, labelled=True)
         model.fit(source, target=unlabelled, labelled_target=labelled, progress=progress).save(out)
-    terminal.say(f"Wrote {out}: {method}, for {', '.join(map(str, model.classes_))}.")
+    if source.value is None:
+        learned = ", ".join(map(str, model.classes_))
+    else:
+        learned = "values from {lowest:.4g} to {highest:.4g}".format(**model.scale_)
+    terminal.say(f"Wrote {out}: {method}, for {learned}.")
     terminal.say("To learn how well it does on conditions that it has not seen, run augment evaluate.")
+
+
+def _load_target(
+    path: Path | None, source: "augment.Windows", reading: dict[str, Any], *, labelled: bool
+) -> "augment.Windows | None":
+    from augment.diagnosers.reading import load_like
+    from augment.regressors.reading import load_inputs
+
+    if path is None:
+        return None
+    length, reading = source.X.shape[-1], reading | {"healthy_label": None}
+    if source.value is None:
+        return load_like(path, length, source.rate, **reading)
+    channels = None if source.channels is None else source.channel_names
+    return load_inputs(path, channels, length, source.rate, values=labelled, **reading)

@@ -18,6 +18,8 @@ from augment.evaluation.folds import plan_folds
 from augment.evaluation.quiet import quiet_results
 from augment.evaluation.result import BASELINE, Evaluation, Outcome
 from augment.evaluation.trials import OwnGenerator, Trials, oversampled
+from augment.evaluation.values.result import ValueEvaluation
+from augment.evaluation.values.run import evaluate_values
 from augment.evidence import described, require_windows, stopped_windows
 from augment.jobs import Scheduler
 from augment.windows import Windows
@@ -44,8 +46,10 @@ def evaluate(
     device: str = "auto",
     scheduler: Scheduler = None,
     progress: Progress = silent,
-) -> Evaluation:
+) -> Evaluation | ValueEvaluation:
     """Compare no augmentation, plain oversampling and the chosen methods, on groups that training never sees.
+
+    For windows with values, it compares the soft sensors of docs/soft-sensors.md.
 
     Args:
         data: Labelled windows. Synthetic ones are left out, as their parents may be in the test. So are
@@ -64,6 +68,8 @@ def evaluate(
         progress: Called with a stage's name, the work done, and the work in all.
     """
     require_windows(data)
+    if data.value is not None:
+        return evaluate_values(**locals())
     chosen: dict[str, OwnGenerator | None] = {BASELINE: None, OVERSAMPLING: oversampled}
     baselines = {}
     for name in methods:

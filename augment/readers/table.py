@@ -57,8 +57,8 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
     if not options.time_column and (timed := _on_own_clocks(frame, clocks, found, decimal)):
         if label or value or groups or runs:
             raise InputError(
-                f"has labels, values or runs, and the clocks {', '.join(clocks)}; choose one with --time-column, and its "
-                "channels with --channels"
+                f"has labels, values or runs, and the clocks {', '.join(clocks)}; choose one with --time-column, "
+                "and its channels with --channels"
             )
         return replace(timed, notes=frame.attrs.get("notes", []) + notes)
     if headless:
