@@ -1,38 +1,25 @@
 """`augment.evaluate` for windows with values: every method against the target's few values alone."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from augment.evaluation.quiet import quiet_results
 from augment.evaluation.result import Outcome
-from augment.evaluation.values.folds import Fold, plan_folds
+from augment.evaluation.trials import OwnGenerator
+from augment.evaluation.values.folds import plan_folds
 from augment.evaluation.values.result import SOURCE_ALONE, TARGET_ALONE, ValueEvaluation
+from augment.evaluation.values.trials import ValueTrials
+from augment.jobs import Scheduler
 from augment.regressors.base import MIN_VALUES
 from augment.regressors.methods import DEFAULT_REGRESSOR, REGRESSORS
-from augment.soft_sensor import SoftSensor
 from augment.values import measured_rows
 from augment.windows import Windows
 from generators.methods import DEFAULT_METHOD
 from quality.errors import InputError
-from quality.progress import Progress
-
-OwnGenerator = Callable[[Windows, int], Windows]
-
-
-class Job(NamedTuple):
-    """One method in one fold with one seed. It can be pickled, if `own` can."""
-
-    method: str
-    own: OwnGenerator | None
-    data: Windows
-    name: str
-    fold: Fold
-    labelled: np.ndarray
-    seed: int
-    options: dict[str, Any]
+from quality.progress import Progress, silent
 
 
 def evaluate_values(
@@ -46,6 +33,7 @@ def evaluate_values(
     steps: int,
     seed: int,
     device: str,
+    scheduler: Scheduler,
     progress: Progress,
 ) -> ValueEvaluation:
     """See `augment.evaluate`. `shots` is how many of the held-out values may be used."""
@@ -56,34 +44,27 @@ def evaluate_values(
     _check_options(chosen, classifier, shots, seeds)
     measured_rows(data)
     data = data[~data.is_synthetic] if data.is_synthetic.any() else data
-    options, folds = {"steps": steps, "device": device}, plan_folds(data, hold_out)
-    jobs = [
-        Job(method, own, data, name, fold, fold.labelled(data, shots, own_seed), own_seed, options)
-        for (name, fold), own_seed in product(folds.items(), range(seed, seed + seeds))
-        for method, own in chosen.items()
+    trials = ValueTrials(data, plan_folds(data, hold_out), chosen, shots, {"steps": steps, "device": device})
+    return compare(trials, range(seed, seed + seeds), scheduler, progress)
+
+
+def compare(
+    trials: ValueTrials, seeds: range, scheduler: Scheduler = None, progress: Progress = silent
+) -> ValueEvaluation:
+    """Every method of `trials`, in every fold, with every seed."""
+    jobs = list(product(trials.folds, seeds, trials.methods))
+    results = quiet_results(ValueTrials.run, trials, jobs, scheduler, progress)
+    outcomes = [
+        Outcome(name, fold, seed, trials.folds[fold].test, estimates)
+        for (fold, seed, name), estimates in zip(jobs, results, strict=True)
     ]
-    outcomes: list[Outcome] = []
-    progress("Evaluating", 0, len(jobs))
-    for outcome in map(run_job, jobs):
-        outcomes.append(outcome)
-        progress("Evaluating", len(outcomes), len(jobs))
-    return ValueEvaluation(np.asarray(data.value), outcomes, _notes(data, jobs))
+    return ValueEvaluation(np.asarray(trials.data.value), outcomes, _notes(trials))
 
 
-def run_job(job: Job) -> Outcome:
-    source, labelled = job.data[job.fold.source], job.data[job.labelled]
-    target, test = (replace(job.data[rows], value=None) for rows in (job.fold.target, job.fold.test))
-    method = job.method if job.method in REGRESSORS and not job.own else DEFAULT_REGRESSOR
-    model = SoftSensor(method=method, seed=job.seed, **job.options)
-    if job.method in (TARGET_ALONE, SOURCE_ALONE):
-        model.fit(labelled if job.method == TARGET_ALONE else source)
-    else:
-        model.fit(job.own(source, job.seed) if job.own else source, target=target, labelled_target=labelled)
-    return Outcome(job.method, job.name, job.seed, job.fold.test, model.predict(test))
-
-
-def _notes(data: Windows, jobs: list[Job]) -> list[str]:
-    counts = " to ".join(f"{n:,}" for n in sorted({f(len(job.labelled) for job in jobs) for f in (min, max)}))
+def _notes(trials: ValueTrials) -> list[str]:
+    data = trials.data
+    given = [len(fold.labelled(data, trials.shots, 0)) for fold in trials.folds.values()]
+    counts = " to ".join(f"{count:,}" for count in sorted({min(given), max(given)}))
     notes = [
         f"Methods were given {counts} values, scattered over the first half of what was held out, and were "
         "tested on the second half.",
