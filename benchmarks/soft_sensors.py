@@ -16,7 +16,7 @@ from timing import heading, row
 
 import augment
 from augment.evaluation.values.folds import fold_of
-from augment.evaluation.values.result import SOURCE_ALONE, TARGET_ALONE
+from augment.evaluation.values.result import SOURCE_ALONE, WITHOUT_TRANSFER
 from augment.evaluation.values.run import compare
 from augment.evaluation.values.trials import ValueTrials
 from augment.regressors.methods import DEFAULT_REGRESSOR, REGRESSORS
@@ -51,7 +51,7 @@ def tasks():
 
 
 def summary(data, target):
-    methods = dict.fromkeys([TARGET_ALONE, *(sys.argv[2:] or [SOURCE_ALONE, *REGRESSORS])])
+    methods = dict.fromkeys([*WITHOUT_TRANSFER, *(sys.argv[2:] or [SOURCE_ALONE, *REGRESSORS])])
     return compare(ValueTrials(data, {"": fold_of(data, ~target, target)}, methods, None, {}), SEEDS).summary
 
 

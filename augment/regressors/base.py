@@ -12,9 +12,8 @@ from quality.progress import Progress, silent
 
 FOLDS = 4
 MIN_VALUES = 2 * FOLDS
-TARGET_WEIGHT = (
-    0.5  # All the target's values count this much beside all the source's, as in a network's batch.
-)
+# All the target's values count this much beside all the source's, as in a network's batch.
+TARGET_WEIGHT = 0.5
 
 
 class Labelled(NamedTuple):
@@ -54,10 +53,10 @@ class Method(ABC):
         """A value per window, which depends on that window alone."""
 
 
-def pooled(sets: list[Labelled], target_weight: float = TARGET_WEIGHT) -> tuple[np.ndarray, ...]:
+def pooled(sets: list[Labelled]) -> tuple[np.ndarray, ...]:
     """All inputs, values and weights. A target window never counts for less than one of the source."""
     counts = np.array([len(own.value) for own in sets])
-    weights = np.maximum(target_weight * counts[0] / counts, 1)
+    weights = np.maximum(TARGET_WEIGHT * counts[0] / counts, 1)
     weights[0] = 1
     return *map(np.concatenate, zip(*sets, strict=True)), weights.repeat(counts)
 

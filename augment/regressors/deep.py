@@ -39,7 +39,8 @@ class Perceptron(Method):
         self.state["shape"] = sets[0].X.shape[1:]
         with seeded(task.rng):
             network = self.new_network()
-            self.teach(network, sets, task)
+            term = Term(self.name, HIDDEN, 1) if self.name in NEED_TARGET else None
+        self.teach(network, sets, task, term)
         self.state["weights"] = network.arrays()
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -51,9 +52,11 @@ class Perceptron(Method):
     def extractor(self) -> nn.Module:
         return nn.Flatten()
 
-    def teach(self, network: Network, sets: list[Labelled], task: Task, gentler: int = 1) -> None:
+    def teach(
+        self, network: Network, sets: list[Labelled], task: Task, term: Term | None, gentler: int = 1
+    ) -> None:
         steps = max((task.steps or STEPS) // gentler, 1)
-        target = self.inputs(task.target) if self.name in NEED_TARGET and task.target is not None else None
+        target = None if term is None or task.target is None else self.inputs(task.target)
         train(
             network,
             list(sets),
@@ -61,7 +64,7 @@ class Perceptron(Method):
             steps=steps,
             rate=RATE / gentler,
             target=target,
-            term=None if target is None else Term(self.name, HIDDEN, 1),
+            term=term,
             on_step=lambda step: task.progress("Training" if gentler == 1 else "Adapting", step, steps),
         )
 
@@ -89,6 +92,8 @@ class Recurrent(Perceptron):
 class FineTune(Recurrent):
     """Train on the source, and then gently on the labelled target alone."""
 
-    def teach(self, network: Network, sets: list[Labelled], task: Task, gentler: int = GENTLER) -> None:
-        super().teach(network, sets[:1], task)
-        super().teach(network, sets[1:], task, gentler)
+    def teach(
+        self, network: Network, sets: list[Labelled], task: Task, term: Term | None, gentler: int = GENTLER
+    ) -> None:
+        super().teach(network, sets[:1], task, term)
+        super().teach(network, sets[1:], task, term, gentler)

@@ -12,14 +12,16 @@ from augment.regressors.estimates import errors
 from augment.tables import write_csv
 from quality.report.templates import render_page
 
-TARGET_ALONE, SOURCE_ALONE = "target alone", "source alone"
+TARGET_ALONE, TARGET_MEAN, SOURCE_ALONE = "target alone", "target mean", "source alone"
+# A model of a few values can do worse than their mean once the inputs move, and would then flatter any transfer.
+WITHOUT_TRANSFER = (TARGET_ALONE, TARGET_MEAN)
 
 
 @dataclass(frozen=True, repr=False)
 class ValueEvaluation:
     """What `evaluate` returns for windows with values. Errors are in the value's own unit.
 
-    The transfer ratio is the mean squared error of the target's few values alone, over the method's.
+    The transfer ratio is the mean squared error of the `baseline`, over the method's.
     """
 
     _truth: np.ndarray
@@ -30,6 +32,11 @@ class ValueEvaluation:
         return self.summary.to_string(float_format="{:.3g}".format)
 
     @cached_property
+    def baseline(self) -> str:
+        """Whichever did better with the target's few values alone: a model of them, or their mean."""
+        return min(WITHOUT_TRANSFER, key=lambda method: self._pooled_errors(method)["rmse"])
+
+    @cached_property
     def runs(self) -> pd.DataFrame:
         """A row per method, fold and seed."""
         runs = pd.DataFrame(
@@ -37,7 +44,7 @@ class ValueEvaluation:
             for o in self._outcomes
         )
         baseline = (
-            runs.rmse.where(runs.method == TARGET_ALONE).groupby([runs.fold, runs.seed]).transform("first")
+            runs.rmse.where(runs.method == self.baseline).groupby([runs.fold, runs.seed]).transform("first")
         )
         return runs.assign(transfer_ratio=(baseline / runs.rmse) ** 2)
 
@@ -45,13 +52,12 @@ class ValueEvaluation:
     def summary(self) -> pd.DataFrame:
         """A row per method, with all folds and seeds pooled. `low` and `high` are the extreme runs' ratios."""
         ratios = self.runs.groupby("method", sort=False).transfer_ratio.agg(low="min", high="max")
-        table = pd.DataFrame(
-            [self._errors([o for o in self._outcomes if o.method == method]) for method in ratios.index],
-            ratios.index,
+        table = pd.DataFrame(map(self._pooled_errors, ratios.index), ratios.index)
+        table = table.assign(transfer_ratio=(table.rmse[self.baseline] / table.rmse) ** 2).join(ratios)
+        verdicts = table.apply(_verdict, axis=1).mask(
+            table.index.isin(WITHOUT_TRANSFER), "the weaker baseline"
         )
-        table = table.assign(transfer_ratio=(table.rmse[TARGET_ALONE] / table.rmse) ** 2).join(ratios)
-        verdicts = table.apply(_verdict, axis=1).mask(table.index == TARGET_ALONE, "the baseline")
-        return table.assign(verdict=verdicts)
+        return table.assign(verdict=verdicts.mask(table.index == self.baseline, "the baseline"))
 
     def save(self, path: PathLike) -> None:
         """Write one HTML file that works offline."""
@@ -62,6 +68,9 @@ class ValueEvaluation:
     def save_runs(self, path: PathLike) -> None:
         """Write `runs` as CSV."""
         write_csv(self.runs, path)
+
+    def _pooled_errors(self, method: str) -> dict[str, float]:
+        return self._errors([outcome for outcome in self._outcomes if outcome.method == method])
 
     def _errors(self, outcomes: list[Outcome]) -> dict[str, float]:
         rows = np.concatenate([outcome.rows for outcome in outcomes])

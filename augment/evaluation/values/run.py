@@ -10,7 +10,13 @@ from augment.evaluation.quiet import quiet_results
 from augment.evaluation.result import Outcome
 from augment.evaluation.trials import OwnGenerator
 from augment.evaluation.values.folds import plan_folds
-from augment.evaluation.values.result import SOURCE_ALONE, TARGET_ALONE, ValueEvaluation
+from augment.evaluation.values.result import (
+    SOURCE_ALONE,
+    TARGET_ALONE,
+    TARGET_MEAN,
+    WITHOUT_TRANSFER,
+    ValueEvaluation,
+)
 from augment.evaluation.values.trials import ValueTrials
 from augment.jobs import Scheduler
 from augment.regressors.base import MIN_VALUES
@@ -38,7 +44,7 @@ def evaluate_values(
 ) -> ValueEvaluation:
     """See `augment.evaluate`. `shots` is how many of the held-out values may be used."""
     named = methods if isinstance(methods, Mapping) else dict.fromkeys(methods)
-    chosen = dict.fromkeys((TARGET_ALONE, SOURCE_ALONE)) | {
+    chosen = dict.fromkeys((*WITHOUT_TRANSFER, SOURCE_ALONE)) | {
         DEFAULT_REGRESSOR if name == DEFAULT_METHOD else name: own for name, own in named.items()
     }
     _check_options(chosen, classifier, shots, seeds)
@@ -68,7 +74,8 @@ def _notes(trials: ValueTrials) -> list[str]:
     notes = [
         f"Methods were given {counts} values, scattered over the first half of what was held out, and were "
         "tested on the second half.",
-        f"{TARGET_ALONE} is the {DEFAULT_REGRESSOR} trained on those values alone, and {SOURCE_ALONE} without them.",
+        f"'{TARGET_ALONE}' is the {DEFAULT_REGRESSOR} trained on those values alone, '{TARGET_MEAN}' is their mean, "
+        f"and '{SOURCE_ALONE}' is the {DEFAULT_REGRESSOR} trained without them.",
     ]
     if data.recording is None or data.start is None:
         notes.append(
@@ -81,7 +88,7 @@ def _check_options(
     chosen: Mapping[str, OwnGenerator | None], classifier: Any, shots: int | None, seeds: int
 ) -> None:
     for name, own in chosen.items():
-        if own is None and name not in (TARGET_ALONE, SOURCE_ALONE, *REGRESSORS):
+        if own is None and name not in (*WITHOUT_TRANSFER, SOURCE_ALONE, *REGRESSORS):
             raise InputError(f"'{name}' cannot be evaluated on values; choose from {', '.join(REGRESSORS)}")
     if classifier != DEFAULT_REGRESSOR:
         raise InputError("--classifier is for labels; name the soft sensors to compare in --methods")

@@ -7,7 +7,7 @@ import numpy as np
 
 from augment.evaluation.trials import OwnGenerator
 from augment.evaluation.values.folds import Fold
-from augment.evaluation.values.result import SOURCE_ALONE, TARGET_ALONE
+from augment.evaluation.values.result import SOURCE_ALONE, TARGET_ALONE, TARGET_MEAN
 from augment.regressors.methods import DEFAULT_REGRESSOR, REGRESSORS, regressor_named
 from augment.soft_sensor import SoftSensor
 from augment.windows import Windows
@@ -29,6 +29,8 @@ class ValueTrials:
         fold, seed, name = self.folds[job[0]], *job[1:]
         source, labelled = self.data[fold.source], self.data[fold.labelled(self.data, self.shots, seed)]
         target, test = (replace(self.data[rows], value=None) for rows in (fold.target, fold.test))
+        if name == TARGET_MEAN:
+            return np.full(len(test), np.asarray(labelled.value).mean())
         own = self.methods[name]
         method = name if name in REGRESSORS and not own else DEFAULT_REGRESSOR
         model = SoftSensor(method=method, seed=seed, **self.options)
