@@ -9,10 +9,13 @@ import torch
 from torch.utils.data import Dataset, get_worker_info
 
 from augment.evidence import labels_of
-from augment.filling import fill_classes, shortfall
+from augment.filling import Filling, fill_classes, shortfall
 from augment.items import Items
+from augment.merging import inherited_values
 from augment.readers.labels import spelled_label
 from augment.request import Request
+from augment.values import in_classes, value_options
+from augment.windows import Windows
 from quality.errors import InputError
 
 POOL_VALUES = 2**25
@@ -30,6 +33,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
 
     Args:
         data: `Windows`, an array or tensor of windows, or a map-style dataset of (window, label).
+            `Windows` with values give (window, value), and those whose value is unknown are left out.
         y: The labels, if `data` is an array.
         time_axis: Which axis of one window is time.
         options: Those of `augment.generate`, such as `method`, `per_class`, `seed` or `from_generator`.
@@ -47,6 +51,8 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
             name: options.pop(name) for name in ("rate", "rpm", "bearing", "kind") if name in options
         }
         healthy = options.pop("healthy_label", None)
+        if isinstance(data, Windows) and data.value is not None:
+            data, options = in_classes(data), value_options(options)
         self._request = Request(**options)
         self._items = Items(data, y, time_axis, self._request.seed)
         if healthy is not None:
@@ -71,7 +77,9 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         self._start_stream()
         if not self._pool.get(label):
             self._renew()
-        return self._items.dress(self._pool[label].pop(), label)
+        window, value = self._pool[label].pop()
+        window, answer = self._items.dress(window, label)
+        return window, answer if value is None else value
 
     def _start_stream(self) -> None:
         """Give each process random numbers and a pool of its own."""
@@ -88,7 +96,7 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
             self._rng = np.random.default_rng(
                 [self._request.seed, owner[1], number, int(self._starts[number])]
             )
-            self._owner, self._pool = owner, dict[Any, list[np.ndarray]]()
+            self._owner, self._pool = owner, dict[Any, list[tuple[np.ndarray, Any]]]()
 
     def _renew(self) -> None:
         labels = [label for label in self._wanted if not self._pool.get(label)]
@@ -101,4 +109,10 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         if any(filling.wanted and not filling.kept for filling in fillings.values()):
             raise InputError(shortfall(fillings))
         ends = np.cumsum([filling.kept for filling in fillings.values()])
-        self._pool |= {label: list(own) for label, own in zip(labels, np.split(X, ends), strict=False)}
+        for label, own in zip(labels, np.split(X, ends), strict=False):
+            self._pool[label] = list(zip(own, self._values(fillings[label]), strict=True))
+
+    def _values(self, filling: Filling) -> list[Any]:
+        if (real := self._fitted.real.value) is None:
+            return [None] * filling.kept
+        return [np.float32(value) for made in filling.batches for value in inherited_values(real, made)]

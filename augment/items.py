@@ -21,6 +21,8 @@ class Items:
 
     def __init__(self, data: Any, y: Any, time_axis: int, seed: int) -> None:
         self._data, self._y = (data.X, labels_of(data)) if isinstance(data, Windows) else (data, y)
+        if isinstance(data, Windows) and data.value is not None:
+            self._y = data.value.astype(np.float32)
         if self._y is None and hasattr(data, "shape"):
             raise InputError("an array of windows needs its labels too: AugmentedDataset(X, y)")
         if not len(data) or (self._y is not None and len(self._y) != len(data)):

@@ -26,6 +26,8 @@ def merged(
         "method": np.full(count, fitted.design.options.method),
         "cluster": made.cluster,
     }
+    if real.value is not None:
+        new["value"] = inherited_values(real.value, made)
     if real.rpm is not None:
         new["rpm"] = made.rpm
     # A synthetic window stays with its closest parent when the set is split by group or by a column.
@@ -50,6 +52,13 @@ def merged(
         **columns,
         **whole | {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None},
     )
+
+
+def inherited_values(value: np.ndarray, made: Samples) -> np.ndarray:
+    """A blend of two windows takes the same blend of their values. Any other window keeps its parent's."""
+    share = np.nan_to_num(made.changes.get("blend", np.zeros(len(made.y))))
+    first, second = value[made.parents[:, 0]], value[made.parents[:, :2][:, -1]]
+    return first + share * (second - first)
 
 
 def with_added(data: Windows, made: Windows, parents: np.ndarray) -> Windows:

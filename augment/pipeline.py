@@ -18,6 +18,7 @@ from augment.limits import Limits
 from augment.merging import merged
 from augment.request import Request
 from augment.storage import allocate, copy_rows, frozen, require_room
+from augment.values import carrying_values
 from augment.windows import Windows
 from generators.methods import LOSSES
 from generators.samples import Samples, join
@@ -38,6 +39,7 @@ class ShortfallError(RuntimeError):
         return self.args[0]
 
 
+@carrying_values
 def generate(
     data: Windows | None = None,
     *,
@@ -66,7 +68,7 @@ def generate(
     """Return `data`, unchanged, followed by synthetic windows that passed the gate.
 
     Args:
-        data: Labelled windows. With `from_generator` it may be left out.
+        data: Windows with labels or values. With `from_generator` it may be left out.
         method: The generator. By default, the recipe for the data's kind, or `wgan-gp` with `cluster`.
         cluster: Cluster each class, and fit one generator per cluster.
         per_class: Top every class up to this many windows. By default, classes are brought level.

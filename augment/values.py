@@ -32,7 +32,7 @@ def measured_rows(data: Windows) -> np.ndarray:
 
 
 def carrying_values(generate: Generate) -> Generate:
-    """Let `generate` take windows with values. Without labels, bands of the value stand in for classes."""
+    """Let `generate` take windows with values. Those whose value is unknown only pass through."""
 
     @wraps(generate)
     def with_values(data: Windows | None = None, **options: Any) -> Windows:
@@ -40,14 +40,19 @@ def carrying_values(generate: Generate) -> Generate:
 
         if not isinstance(data, Windows) or data.value is None:
             return generate(data, **options)
-        rows, options = measured_rows(data), options | {"method": _method_for(options)}
-        classes = value_bands(data.value[rows]) if data.y is None else data.y[rows]
+        rows = measured_rows(data)
         try:
-            return _carried(data, rows, generate(replace(data[rows], y=classes, value=None), **options))
+            return _carried(data, rows, generate(in_classes(data), **value_options(options)))
         except ShortfallError as short:
             raise ShortfallError(str(short), _carried(data, rows, short.partial)) from None
 
     return cast(Generate, with_values)
+
+
+def in_classes(data: Windows) -> Windows:
+    """The windows that have a value. Without labels, bands of the value stand in for classes."""
+    known = data[measured_rows(data)]
+    return replace(known, y=value_bands(np.asarray(known.value))) if known.y is None else known
 
 
 def value_bands(value: np.ndarray) -> np.ndarray:
@@ -69,29 +74,26 @@ def value_bands(value: np.ndarray) -> np.ndarray:
     return np.array(names)[band]
 
 
-def _method_for(options: dict[str, Any]) -> str:
+def value_options(options: dict[str, Any]) -> dict[str, Any]:
+    """The options of `generate`, with a method whose windows can be given a value."""
     if options.get("save_generator") or options.get("from_generator"):
         raise InputError("a saved generator holds no values; leave out --save-generator and --from")
     method = options.get("method") or DEFAULT_METHOD
     if method in (DEFAULT_METHOD, *KEEP_VALUES_TRUE):
-        return KEEP_VALUES_TRUE[0] if method == DEFAULT_METHOD else method
+        return options | {"method": KEEP_VALUES_TRUE[0] if method == DEFAULT_METHOD else method}
     if method not in TRANSFORM_METHODS:
         raise InputError(
             f"'{method}' cannot give a new window its value; choose from {', '.join(KEEP_VALUES_TRUE)}"
         )
     log.warning(f"Each new window keeps its parent's value, though {method} may alter the true one.")
-    return method
+    return options
 
 
 def _carried(data: Windows, rows: np.ndarray, result: Windows) -> Windows:
     """All of `data`, and then what `result` added to its `rows`."""
-    assert data.value is not None
     if len(result) == len(rows):
         return replace(data, settings=result.settings)
     assert result.parents is not None
     parents = np.append(rows, -1)[result.parents[len(rows) :]]
     made = result[len(rows) :]
-    share = np.nan_to_num(made.changes.get("blend", np.zeros(len(made))))
-    first, second = data.value[parents[:, 0]], data.value[parents[:, min(1, parents.shape[1] - 1)]]
-    value = np.where(share > 0, first + share * (second - first), first)
-    return with_added(data, replace(made, value=value, y=None if data.y is None else made.y), parents)
+    return with_added(data, replace(made, y=None) if data.y is None else made, parents)

@@ -59,7 +59,8 @@ def compare(
 ) -> ValueEvaluation:
     """Every method of `trials`, in every fold, with every seed."""
     jobs = list(product(trials.folds, seeds, trials.methods))
-    results = quiet_results(ValueTrials.run, trials, jobs, scheduler, progress)
+    own_code = any(trials.methods.values())
+    results = quiet_results(ValueTrials.run, trials, jobs, scheduler, progress, in_turn=own_code)
     outcomes = [
         Outcome(name, fold, seed, trials.folds[fold].test, estimates)
         for (fold, seed, name), estimates in zip(jobs, results, strict=True)
