@@ -66,6 +66,7 @@ def evaluate(
     \b
     Example:
       augment evaluate manifest.csv --window 1024 --hold-out load --methods default,dann --out report.html
+      augment evaluate plant.csv --value-column butane --methods default,fine-tune --out report.html
     """
     from augment.cli import terminal
     from augment.files import check_outputs

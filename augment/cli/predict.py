@@ -36,6 +36,7 @@ def predict(
     \b
     Example:
       augment predict pump.model today.npy --rate 12000 --rpm 1750 --out labels.csv
+      augment predict butane.model today.csv --out butane.csv
     """
     from augment.cli import terminal
     from augment.files import check_outputs

@@ -55,8 +55,9 @@ def align(
     if clock.dropped or clock.jittered:
         counts = {"dropped sample": clock.dropped, "jittered sample": clock.jittered}
         notes.append("interpolated " + " and ".join(counted(n, what) for what, n in counts.items() if n))
-    if len(clock.pauses):
-        notes.append(f"has {counted(len(clock.pauses), 'pause')} in its times, which no window crosses")
+    after = rows[clock.pauses]  # A clock that starts again with each run has not paused.
+    if pauses := len(after) if log.runs is None else int((log.runs[after] == log.runs[after - 1]).sum()):
+        notes.append(f"has {counted(pauses, 'pause')} in its times, which no window crosses")
     moments, untouched = np.interp(grid, clock.places, times), np.array_equal(grid, clock.places)
 
     def on_grid(signal: Signal) -> np.ndarray:

@@ -39,10 +39,13 @@ def test_values_follow_a_log_that_runs_backwards_and_drops_a_sample(tmp_path):
     assert data.X[~known, 0, -1].tolist() == [60]
 
 
-def test_remaining_life_counts_down_in_each_run(tmp_path, rng):
-    path = write(tmp_path, unit=[1] * 12 + [2] * 10, heat=rng.normal(size=22))
+def test_remaining_life_counts_down_in_each_run(tmp_path, rng, caplog):
+    caplog.set_level("INFO", "augment")
+    path = write(tmp_path, unit=[1] * 12 + [2] * 10, time=np.r_[:12, :10], heat=rng.normal(size=22))
     data = augment.load(path, window=8, remaining_life=True, life_cap=3)
     assert data.value.tolist() == [3, 3, 2, 1, 0, 2, 1, 0]
+    assert "end in failure" in caplog.text
+    assert "pause" not in caplog.text
 
 
 @pytest.mark.parametrize(
