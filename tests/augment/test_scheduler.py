@@ -92,3 +92,13 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(augment.InputError, match=f"no Dask scheduler answers at {address}"):
             augment.generate(plant(), scheduler=address)
+
+
+def test_evaluating_values_equals_the_local_result(client):
+    X = np.random.default_rng(0).normal(size=(120, 1, 8))
+    data = augment.Windows(X, value=X[:, 0, -1], group=np.arange(120) // 60)
+    here, there = (
+        augment.evaluate(data, methods=["dann"], seeds=1, steps=5, scheduler=where)
+        for where in (None, client)
+    )
+    assert there.runs.equals(here.runs)
