@@ -1,15 +1,21 @@
-"""The default: a line, a forest and a network, each trusted as far as it predicts held-out values."""
+"""The default: lines, a forest and a network, each trusted as far as it predicts held-out values."""
 
 from functools import cached_property
 
 import numpy as np
 
-from augment.regressors.base import FOLDS, Method, Task, blocked_folds
+from augment.regressors.base import FOLDS, MIN_VALUES, Method, Task, blocked_folds
 from augment.regressors.deep import Perceptron
 from augment.regressors.lags import lag_features
-from augment.regressors.learners import Forest, Ridge
+from augment.regressors.learners import Forest, RelevelledRidge, Ridge
 
-MEMBERS: dict[str, type[Method]] = {"ridge": Ridge, "forest": Forest, "perceptron": Perceptron}
+RELEVELLED = "relevelled"
+MEMBERS: dict[str, type[Method]] = {
+    "ridge": Ridge,
+    "forest": Forest,
+    "perceptron": Perceptron,
+    RELEVELLED: RelevelledRidge,
+}
 SMALLEST_ERROR = 1e-12
 
 
@@ -17,14 +23,17 @@ class Ensemble(Method):
     """Each member is fitted once a fold. All those fits vote, so nothing is trained only to be thrown away."""
 
     def fit(self, task: Task) -> None:
-        errors, fits = dict.fromkeys(MEMBERS, SMALLEST_ERROR), []
+        # A target too small to hold blocks out of could not show whether its level is to be trusted.
+        relevels = len(task.known) > 1 and len(task.known[-1].value) >= MIN_VALUES
+        members = {name: kind for name, kind in MEMBERS.items() if relevels or name != RELEVELLED}
+        errors, fits = dict.fromkeys(members, SMALLEST_ERROR), []
         for sets, held in blocked_folds(task.seen_as(lag_features)):
-            for name, kind in MEMBERS.items():
+            for name, kind in members.items():
                 member = kind(name, self.device)
                 member.fit(Task(sets, None, task.rng, task.steps))
                 errors[name] += float(np.square(member.predict(held.X) - held.value).sum())
                 fits.append({"name": name, "state": member.state})
-                task.progress("Training", len(fits), FOLDS * len(MEMBERS))
+                task.progress("Training", len(fits), FOLDS * len(members))
         self.state |= {"fits": fits, "trust": {name: error**-2 for name, error in errors.items()}}
 
     def predict(self, X: np.ndarray) -> np.ndarray:

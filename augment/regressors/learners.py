@@ -1,5 +1,7 @@
 """scikit-learn's regressors on rows of features, kept as plain arrays so that a saved model needs no pickle."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
@@ -20,6 +22,16 @@ class Ridge(Method):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return X @ self.state["slopes"] + self.state["intercept"]
+
+
+class RelevelledRidge(Ridge):
+    """Slopes from all sets, and the level from the target alone: a value may drift while no input shows it."""
+
+    def fit(self, task: Task) -> None:
+        centred = [Labelled(X - X.mean(0), value - value.mean()) for X, value in task.known]
+        super().fit(replace(task, known=centred))
+        X, value = task.known[-1]
+        self.state["intercept"] += (value - self.predict(X)).mean()
 
 
 class Forest(Method):

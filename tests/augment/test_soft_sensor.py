@@ -54,10 +54,16 @@ def test_every_method_learns_saves_and_judges_each_window_alone(method, early, t
     np.testing.assert_allclose(alone, model.predict(test)[5], rtol=1e-5)
 
 
-@pytest.mark.parametrize("method", ["ensemble", "pooled", "fine-tune", "da-elm"])
+@pytest.mark.parametrize("method", ["pooled", "fine-tune", "da-elm"])
 def test_a_few_target_values_correct_an_offset(method, early, late):
     model = augment.SoftSensor(method=method, steps=2 * STEPS).fit(early, labelled_target=late[:30])
     assert rmse(model, late[40:]) < 2  # The offset alone is 3.
+
+
+def test_the_default_follows_a_drift_that_no_input_shows(early):
+    drifted = windows(plant_log(200, 1, offset=3))
+    model = augment.SoftSensor(steps=10).fit(early, labelled_target=drifted[:100:10])
+    assert rmse(model, drifted[110:]) < 0.6
 
 
 @pytest.mark.parametrize("method", NEED_TARGET)
