@@ -48,3 +48,8 @@ def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, A
             raise InputError(f"holds a {header['kind']}, not a {kind}; give a saved {kind}")
         require_known_version(header["format_version"], version)
         yield header["contents"]
+
+
+def kind_of_bundle(path: PathLike) -> str:
+    with reading(path, "a saved model"), safetensors.safe_open(path, "numpy") as file:
+        return json.loads(file.metadata()[HEADER_KEY])["kind"]

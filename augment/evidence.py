@@ -77,7 +77,8 @@ def require_windows(data: object) -> None:
 def labels_of(data: Windows) -> np.ndarray:
     if data.y is None:
         raise InputError(
-            "the windows have no labels; list the recordings in a manifest, or add y to the .npz"
+            "the windows have no labels; list the recordings in a manifest, add y to the .npz, or "
+            "for a numeric target pass --value-column"
         )
     return data.y
 

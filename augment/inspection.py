@@ -76,11 +76,17 @@ def _facts(data: Windows, kind: Kind) -> dict[str, str]:
         "Recordings": ""
         if data.recording is None
         else f"{len(np.unique(data.recording[~data.is_synthetic])):,}",
+        "Values": _values(data),
         "Bearing": data.bearing or "",
         "Healthy class": "" if data.healthy is None else str(data.healthy),
         "Own columns": listed(list(data.meta)),
     }
     return {name: value for name, value in facts.items() if value}
+
+
+def _values(data: Windows) -> str:
+    known = np.empty(0) if data.value is None else data.value[np.isfinite(data.value)]
+    return f"{len(known):,}, from {known.min():.4g} to {known.max():.4g}" if len(known) else ""
 
 
 def _count(data: Windows, label: Label, rows: np.ndarray) -> ClassCount:

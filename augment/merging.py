@@ -25,6 +25,8 @@ def merged(
         "synthetic": np.ones(count, bool),
         "method": np.full(count, fitted.design.options.method),
         "cluster": made.cluster,
+        "parents": np.append(rows, NO_PARENT)[made.parents],
+        "changes": made.changes,
     }
     if real.value is not None:
         new["value"] = inherited_values(real.value, made)
@@ -33,25 +35,16 @@ def merged(
     # A synthetic window stays with its closest parent when the set is split by group or by a column.
     if real.group is not None:
         new["group"] = real.group[kin]
-    meta = {name: values[kin] for name, values in real.meta.items()} | dict(made.numbers)
-    parents = np.append(rows, NO_PARENT)[made.parents]
+    new["meta"] = {name: values[kin] for name, values in real.meta.items()} | dict(made.numbers)
     whole: dict[str, Any] = {name: getattr(real, name) for name in PER_SET} | {"settings": settings}
     if data is None:
-        return Windows(X, parents=parents, meta=meta, changes=made.changes, **new, **whole)
+        return Windows(X, **new, **whole)
 
-    old = {name: getattr(data, name) for name in PER_WINDOW if getattr(data, name) is not None}
+    old = _per_window(data)
     old["cluster"] = np.array(old.get("cluster", np.full(len(data), NO_CLUSTER)))
     old["cluster"][rows[rows != NO_PARENT]] = np.asarray(real.cluster)[rows != NO_PARENT]
-    counts, earlier = [len(data), count], old.pop("parents", np.empty((len(data), 0), int))
-    columns: dict[str, Any] = stack_columns([old, new], counts)
-    return Windows(
-        X,
-        parents=stack_parents([earlier, parents]),
-        meta=stack_columns([data.meta, meta], counts),
-        changes=stack_columns([data.changes, made.changes], counts),
-        **columns,
-        **whole | {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None},
-    )
+    whole |= {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None}
+    return Windows(X, **_stacked(old, new, [len(data), count]), **whole)
 
 
 def inherited_values(value: np.ndarray, made: Samples) -> np.ndarray:
@@ -66,14 +59,8 @@ def with_added(data: Windows, made: Windows, parents: np.ndarray) -> Windows:
     X, counts = allocate((len(data) + len(made), *data.X.shape[1:]), data.X.dtype), [len(data), len(made)]
     copy_rows(data.X, np.arange(len(data)), X)
     copy_rows(made.X, np.arange(len(made)), X[len(data) :])
-    old, new = (
-        {name: getattr(own, name) for name in PER_WINDOW if getattr(own, name) is not None}
-        for own in (data, made)
-    )
-    earlier, _ = old.pop("parents", np.empty((len(data), 0), int)), new.pop("parents", None)
-    parts: dict[str, Any] = stack_columns([old, new], counts)
-    parts |= {table: stack_columns([getattr(data, table), getattr(made, table)], counts) for table in TABLES}
-    return replace(made, X=frozen(X), parents=stack_parents([earlier, parents]), **parts)
+    parts = _stacked(_per_window(data), _per_window(made) | {"parents": parents}, counts)
+    return replace(made, X=frozen(X), **parts)
 
 
 def find_rows(windows: Windows, data: Windows | None) -> np.ndarray:
@@ -85,3 +72,16 @@ def find_rows(windows: Windows, data: Windows | None) -> np.ndarray:
             for row in batch.start + np.flatnonzero(np.isin(data.X[batch, 0, 0], windows.X[:, 0, 0])):
                 places.setdefault(fingerprint(data.X[row]), row)
     return np.array([places.get(fingerprint(window), NO_PARENT) for window in windows.X])
+
+
+def _per_window(data: Windows) -> dict[str, Any]:
+    parts = {name: getattr(data, name) for name in (*PER_WINDOW, *TABLES) if getattr(data, name) is not None}
+    return {"parents": np.empty((len(data), 0), int)} | parts
+
+
+def _stacked(old: dict[str, Any], new: dict[str, Any], counts: list[int]) -> dict[str, Any]:
+    """The per-window parts of two sets, one after the other."""
+    nested: dict[str, Any] = {table: stack_columns([old[table], new[table]], counts) for table in TABLES}
+    nested["parents"] = stack_parents([old["parents"], new["parents"]])
+    plain = [{name: values for name, values in own.items() if name not in nested} for own in (old, new)]
+    return stack_columns(list(plain), counts) | nested

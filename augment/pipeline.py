@@ -111,7 +111,6 @@ def generate(
 def _topped_up(
     data: Windows | None, fitted: FittedGenerator, request: Request, client: Scheduler, progress: Progress
 ) -> Windows:
-
     like, given = (fitted.real, 0) if data is None else (data, len(data))
     counts = {label: count if given else 0 for label, count in Counter(labels_of(like).tolist()).items()}
     wanted = request.wanted(counts, fitted)

@@ -1,18 +1,16 @@
 """`augment.SoftSensor`: estimate a number from lagged inputs, as one scikit-learn regressor."""
 
-import json
 import logging
 from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
-import safetensors
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from augment.bundles import HEADER_KEY, read_bundle, write_bundle
+from augment.bundles import read_bundle, write_bundle
 from augment.diagnosers.intake import Intake
-from augment.files import PathLike, reading
+from augment.files import PathLike
 from augment.regressors.base import MIN_VALUES, Labelled, Method, Task
 from augment.regressors.methods import DEFAULT_REGRESSOR, NEED_LABELLED_TARGET, NEED_TARGET, regressor_named
 from augment.storage import batches
@@ -161,12 +159,6 @@ class SoftSensor(RegressorMixin, BaseEstimator):
             raise InputError(
                 f"{self.method} needs a few of the target's values; give them with --labelled-target"
             )
-
-
-def is_soft_sensor(path: PathLike) -> bool:
-    """Whether a saved model is one, and not a diagnoser."""
-    with reading(path, "a saved model"), safetensors.safe_open(path, "numpy") as file:
-        return json.loads(file.metadata()[HEADER_KEY])["kind"] == KIND
 
 
 def _windows(X: Any) -> Windows:

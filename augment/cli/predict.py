@@ -38,16 +38,16 @@ def predict(
       augment predict pump.model today.npy --rate 12000 --rpm 1750 --out labels.csv
       augment predict butane.model today.csv --out butane.csv
     """
+    from augment.bundles import kind_of_bundle
     from augment.cli import terminal
     from augment.files import check_outputs
-    from augment.soft_sensor import is_soft_sensor
+    from augment.soft_sensor import KIND as SOFT_SENSOR
     from augment.tables import write_csv
 
     with terminal.running():
         check_outputs([out, verdicts], [model, data])
-        by_window, overview, remarks = (_values if is_soft_sensor(model) else _labels)(
-            model, data, device, reading
-        )
+        answers = _values if kind_of_bundle(model) == SOFT_SENSOR else _labels
+        by_window, overview, remarks = answers(model, data, device, reading)
         write_csv(by_window, out)
         if verdicts:
             write_csv(overview, verdicts)

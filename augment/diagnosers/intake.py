@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from augment.readers.resampling import filtered_to, ratio_of
 from augment.windows import Windows
 from quality.arrays import level_and_swing, rms
 from quality.bearing import Geometry
@@ -42,11 +43,7 @@ class Intake:
     def standard(self, windows: Windows) -> np.ndarray:
         """The windows at the model's rate, with its channels in order, in units of the usual spread."""
         X, ratio = (self.in_order(windows) - self.origin) / self.unit, self.rate_ratio(windows)
-        if ratio != 1:
-            from scipy.signal import resample_poly
-
-            padding = "mean" if self.kind == "vibration" else "line"
-            X = resample_poly(X, *ratio.as_integer_ratio(), axis=-1, padtype=padding)
+        X = X if ratio == 1 else filtered_to(ratio, X)
         length = X.shape[-1]
         # At another rate, a whole number of samples may not give the same duration.
         if (
@@ -64,7 +61,7 @@ class Intake:
 
     def rate_ratio(self, windows: Windows) -> Fraction:
         """The model's rate over the windows'."""
-        return Fraction(self.rate / windows.rate if self.rate and windows.rate else 1).limit_denominator(1000)
+        return ratio_of(self.rate, windows.rate)
 
     def waveforms(self, windows: Windows) -> np.ndarray:
         """What a network sees: vibration at unit loudness, and process data with its far values compressed."""

@@ -1,6 +1,7 @@
 """Read part of a channel at another rate, without reading the rest."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -20,14 +21,19 @@ def resampled(values: np.ndarray, ratio: Fraction, first: int, stop: int, *, hel
     """Samples `first` to `stop` of what resampling all of `values` would give."""
     if ratio == 1:
         return values[first:stop]
-    from scipy.signal import resample_poly
-
     up, down = ratio.as_integer_ratio()
     before = max(first - FILTER_REACH - 1, 0) // up
     part = values[before * down : (stop + FILTER_REACH + 1) * down // up + 1].astype(float)
     wanted = np.arange(first, stop) - before * up
     if held:
         return values_at(wanted * down / up, np.arange(len(part)), part, held=True)
+    return filtered_to(ratio, part)[wanted]
+
+
+def filtered_to(ratio: Fraction, values: np.ndarray) -> np.ndarray:
+    """The last axis at `ratio` times its rate."""
+    from scipy.signal import resample_poly
+
+    resample = partial(resample_poly, up=ratio.numerator, down=ratio.denominator, axis=-1, padtype="edge")
     # The filter's gain ripples a little, which would turn a large level into a tone.
-    gain = resample_poly(np.ones(len(part)), up, down, padtype="edge")
-    return (resample_poly(part, up, down, padtype="edge") / gain)[wanted]
+    return resample(values) / resample(np.ones(values.shape[-1]))

@@ -32,9 +32,8 @@ class JustInTime(Method):
         design = np.concatenate([np.ones((*rows.shape, 1)), tree.data[rows] - places[:, None]], -1)
         weighted = (design * (weights / weights.sum(1, keepdims=True))[..., None]).mT
         penalty = PENALTY * np.diag(np.arange(design.shape[-1]) > 0)
-        return np.linalg.solve(weighted @ design + penalty, weighted @ self.state["value"][rows, None])[
-            :, 0, 0
-        ]
+        lines = np.linalg.solve(weighted @ design + penalty, weighted @ self.state["value"][rows, None])
+        return lines[:, 0, 0]
 
 
 def _directions(features: np.ndarray, value: np.ndarray, weights: np.ndarray) -> np.ndarray:
