@@ -1,4 +1,4 @@
-"""A bidirectional GAN (Donahue et al. 2017) with the Wasserstein loss, after Cui et al. 2021."""
+"""A bidirectional GAN with the Wasserstein loss, after Cui et al. 2021."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A small diffusion model (Ho et al. 2020), sampled along its deterministic flow (Song et al. 2021)."""
+"""A small diffusion model (Ho et al. 2020), sampled along its deterministic flow."""
 
 from collections.abc import Callable
 from itertools import pairwise

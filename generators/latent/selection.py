@@ -13,7 +13,7 @@ from quality.views import nonzero
 
 SUBSET_SHARE = 0.8
 ATTEMPTS = 5
-CALIBRATIONS = 3
+CALIBRATIONS = 5
 STEPS, CODE, WIDTH = 150, 8, 32
 
 
@@ -30,12 +30,11 @@ class Selector:
         self.rows, self.units = rows, Units.fit([X[rows]], rpm[rows], kind)
         self.real = self.units.see(X[rows], rpm[rows]).features
         self.unit = nonzero(np.sqrt(self.real.var(0).mean()))
-        splits = (
-            np.split(rng.permutation(self.real), [min(HANDFUL, len(rows) - 1)]) for _ in range(CALIBRATIONS)
-        )
-        self.threshold = float(
-            np.median([self._worst_error(taught, unseen, rng) for taught, unseen in splits])
-        )
+        # In a small class each window is left out in turn, as chance might miss the hardest one to rebuild.
+        shuffled, turns = rng.permutation(self.real), min(CALIBRATIONS, len(rows))
+        orders = (np.roll(shuffled, turn * len(rows) // turns, 0) for turn in range(turns))
+        size = min(HANDFUL, len(rows) - 1)
+        self.threshold = np.mean([self._worst_error(order[:size], order[size:], rng) for order in orders])
 
     def __call__(self, made: Samples, rng: np.random.Generator, kept: int = 0) -> np.ndarray:
         """Mark the first random subset of these finite candidates that passes, or none if no attempt does.
