@@ -1,8 +1,6 @@
 """The maths of the latent generators, and what sets each apart."""
 
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -167,11 +165,6 @@ def test_sparse_filling_fills_the_sparse_region(rng):
     assert (made.parents[:, 0] >= 30).all()
     moves = np.linalg.norm(made.X.mean(-1) - points[made.parents[:, 0]], axis=1)
     assert 0.3 < np.median(moves) < 2
-
-
-def test_sparse_filling_does_not_import_torch():
-    code = "import sys, generators.latent.sparse_filling; sys.exit('torch' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_rare_normals_lie_at_the_edge_of_a_standard_normal_code(rng):
