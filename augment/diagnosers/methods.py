@@ -21,11 +21,12 @@ DIAGNOSERS = {
     "matching": "matching.Matching",
     "tca": "shallow.Tca",
     "jda": "shallow.Jda",
+    "meda": "meda.Meda",
     "tradaboost": "boosting.TrAdaBoost",
 }
-NEED_TARGET = (*ADAPTING_NETWORKS, "matching", "tca", "jda")
+NEED_TARGET = (*ADAPTING_NETWORKS, "matching", "tca", "jda", "meda")
 NEED_LABELLED_TARGET = ("fine-tune", "tradaboost")
-WITHOUT_NETWORK = ("lines", "features", "tca", "jda", "tradaboost", "sae-lk")
+WITHOUT_NETWORK = ("lines", "features", "tca", "jda", "meda", "tradaboost", "sae-lk")
 
 
 def diagnoser_named(name: str) -> "type[Method]":
