@@ -20,9 +20,11 @@ from augment.diagnosers.methods import (
     WITHOUT_NETWORK,
     diagnoser_named,
 )
+from augment.diagnosers.novelty import Novelty
 from augment.diagnosers.training_set import bounded, training_set
 from augment.evidence import geometry_of, labels_of
 from augment.files import PathLike
+from augment.predictions import UNKNOWN, chosen_labels
 from augment.readers.labels import spelled_label
 from augment.storage import batches
 from augment.windows import Windows
@@ -48,6 +50,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         pretrained: A fitted `Diagnoser`, or the path of a saved one, whose network to start from.
         parts: `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
         steps: How long a network trains.
+        unknown: Whether a window that is like no known class is labelled `unknown`. See `novelty`.
         healthy_label: The healthy class, for arrays in which it is not called `normal` or `healthy`.
         device: Where networks run: `auto`, `cpu` or `cuda`.
         seed: The same seed gives the same model.
@@ -69,12 +72,13 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         pretrained: "Diagnoser | PathLike | None" = None,
         parts: Mapping[str, str] | None = None,
         steps: int | None = None,
+        unknown: bool = False,
         healthy_label: Label | None = None,
         device: str = "auto",
         seed: int = 0,
     ) -> None:
         self.method, self.generator, self.rpm_range, self.network = method, generator, rpm_range, network
-        self.pretrained, self.parts, self.steps = pretrained, parts, steps
+        self.pretrained, self.parts, self.steps, self.unknown = pretrained, parts, steps, unknown
         self.healthy_label, self.device, self.seed = healthy_label, device, seed
 
     def fit(
@@ -111,6 +115,9 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         sets = list(map(Labelled, known, np.split(positions, [len(source)])))
         classes, intake = self.classes_.tolist(), Intake.fit(source, usual_windows(source).X)
         healthy = next((k for k, label in enumerate(classes) if str(label) == str(source.healthy)), None)
+        novelty = self._fit_novelty(intake, sets) if self.unknown else None
+        if novelty and unlabelled:
+            unlabelled = novelty.familiar(unlabelled)
         method = kind_of_method(self.method, intake, classes, healthy, self.device, self.network)
         start = (
             self.pretrained
@@ -130,6 +137,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             )
         )
         self.method_: Method = method
+        self.novelty_: Novelty | None = novelty
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -139,12 +147,28 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         return np.concatenate([self.method_.predict(windows[batch]) for batch in batches(windows.X)])
 
     def predict(self, X: Any) -> np.ndarray:
-        chosen = self.predict_proba(X).argmax(1)
-        return self.classes_[chosen]
+        """Each window's label. With `unknown`, integer labels come in an array of objects."""
+        probabilities = self.predict_proba(X)
+        return chosen_labels(self.classes_, probabilities, self.novelty(X) if self.novelty_ else None)
+
+    def novelty(self, X: Any) -> np.ndarray:
+        """How far each window is from every known class. Above 1, it is labelled `unknown`."""
+        check_is_fitted(self, "method_")
+        if self.novelty_ is None:
+            raise InputError("this model does not look for new faults; train it with unknown=True")
+        return self.novelty_.score(_without_labels(_as_windows(X)))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The share of windows that are labelled correctly. `Windows` bring their own labels."""
-        return super().score(X, labels_of(X) if y is None else y, sample_weight)
+        """The share of windows that are labelled correctly. `Windows` bring their own labels.
+
+        With `unknown`, that is the correct label for every class that the model was not trained on.
+        """
+        truth = labels_of(X) if y is None else y
+        if not self.unknown:
+            return super().score(X, truth, sample_weight)
+        found = self.predict(X).astype(object)
+        correct = np.where(np.isin(truth, self.classes_), found == np.asarray(truth), found == UNKNOWN)
+        return float(np.average(correct, weights=sample_weight))
 
     def save(self, path: PathLike) -> None:
         """Write one file of JSON and safetensors, with the model's own preprocessing."""
@@ -158,6 +182,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             "classes": self.classes_,
             "healthy": method.healthy,
             "own_network": self.network is not None,
+            "novelty": self.novelty_ and self.novelty_.state,
         }
         write_bundle(
             path, KIND, FORMAT_VERSION, contents | {"intake": asdict(method.intake), "state": method.state}
@@ -185,11 +210,20 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
                 saved["state"],
             )
             model.method_ = diagnoser_named(model.method)(*parts)
+            model.novelty_ = Novelty(intake, saved["novelty"]) if model.unknown else None
             return model
 
     def __sklearn_clone__(self) -> Self:
         """scikit-learn's own would also strip a `pretrained` model of what it learned."""
         return type(self)(**self.get_params(deep=False))
+
+    def _fit_novelty(self, intake: Intake, sets: list[Labelled]) -> Novelty:
+        if UNKNOWN in self.classes_.tolist():
+            raise InputError(f"a class is called {UNKNOWN}, which --unknown keeps for new faults; rename it")
+        novelty = Novelty(intake)
+        # Its own draws, so that the method learns the same with it and without.
+        novelty.fit(sets, np.random.default_rng(self.seed))
+        return novelty
 
     def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
         Options(method=self.generator or DEFAULT_METHOD, device=self.device)
