@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from augment import metrics as metrics
     from augment import transforms as transforms
     from augment.dataset import AugmentedDataset as AugmentedDataset
+    from augment.detection import Detector as Detector
     from augment.diagnosis import Diagnoser as Diagnoser
     from augment.evaluation.run import evaluate as evaluate
     from augment.inspection import inspect as inspect
@@ -31,6 +32,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "AugmentedDataset": "augment.dataset",
+    "Detector": "augment.detection",
     "Diagnoser": "augment.diagnosis",
     "FaultOversampler": "augment.sampler",
     "InputError": "quality.errors",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import typer
 
 from augment.cli.demo import demo
+from augment.cli.detect import detect
 from augment.cli.evaluate import evaluate
 from augment.cli.fetch import fetch
 from augment.cli.generate import generate
@@ -24,6 +25,6 @@ def _program(*commands: Callable[..., None]) -> typer.Typer:
     return program
 
 
-app = _program(demo, inspect, generate, quality_report, simulate, train, predict, evaluate, fetch)
+app = _program(demo, inspect, generate, quality_report, simulate, train, predict, detect, evaluate, fetch)
 app.info.help = "Generate and vet fault time series. Start with: augment demo"
 report_app = _program(quality_report)

@@ -1,0 +1,1 @@
+"""Anomaly detection: models of healthy windows, and the threshold on their errors."""

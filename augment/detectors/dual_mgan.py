@@ -1,0 +1,68 @@
+"""Dual-MGAN (Li et al. 2022): one network learns healthy windows against the output of two sets of GANs.
+
+One set multiplies the few known faults. The other surrounds the healthy windows, and stands for faults never seen.
+"""
+
+import numpy as np
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from augment.detectors.base import Lesson
+from augment.detectors.linear import Linear
+from augment.detectors.profiles import profiles_of
+from augment.detectors.training_set import topped_up
+from augment.windows import Windows
+from generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays, train
+from generators.methods import CLUSTER_METHOD
+
+MADE = 512
+WIDTH = 32
+STEPS, RATE = 200, 1e-3
+# The paper stops the healthy GANs before they fit. These do fit, so their windows are pushed out by such factors.
+REACH = (1.5, 3.0)
+NOISE = 1.0
+
+
+class DualMgan(Linear):
+    """The network sees what the linear model could not rebuild, and the score is shared out as that is."""
+
+    @classmethod
+    def prepare_faults(
+        cls, faults: Windows, device: str, steps: int | None, rng: np.random.Generator
+    ) -> Windows:
+        return topped_up(faults, CLUSTER_METHOD, MADE, device, steps, rng)
+
+    def fit(self, profiles: np.ndarray, lesson: Lesson) -> None:
+        assert lesson.faults is not None
+        super().fit(profiles, lesson)
+        rng, made = (
+            lesson.rng,
+            topped_up(lesson.healthy, CLUSTER_METHOD, MADE, self.device, lesson.steps, lesson.rng),
+        )
+        known, around = (
+            self.residuals(profiles_of(self.intake, self.state["profiles"], windows))
+            for windows in (lesson.faults, made[made.is_synthetic])
+        )
+        sets = self.residuals(profiles), known, around * rng.uniform(*REACH, (len(around), 1, 1))
+        rows = max(map(len, sets))
+        data = [np.resize(rng.permutation(_evidence(own)), (rows, 2 * own[0].size)) for own in sets]
+        network = dense([data[0].shape[1], WIDTH, 1], rng)
+
+        def loss(*batches: Tensor) -> Tensor:
+            healthy, faulty, strange = (network(own + NOISE * gaussian_like(own, rng)) for own in batches)
+            return (softplus(healthy) + (softplus(-faulty) + softplus(-strange)) / 2).mean()
+
+        train(
+            [Objective(network, loss)], data, rng, steps=lesson.steps or STEPS, device=self.device, rate=RATE
+        )
+        self.state["weights"] = to_arrays(detector=network)
+
+    def errors(self, profiles: np.ndarray) -> np.ndarray:
+        logits = run(from_arrays(self.state["weights"], "detector"), _evidence(self.residuals(profiles)))
+        parts = super().errors(profiles) + 1e-12
+        return np.logaddexp(0, logits.astype(np.float64)) * parts / parts.sum(1, keepdims=True)
+
+
+def _evidence(residuals: np.ndarray) -> np.ndarray:
+    """A known fault has a direction. One never seen has only a size."""
+    return np.concatenate([residuals, np.abs(residuals)], -1).reshape(len(residuals), -1)
