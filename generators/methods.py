@@ -39,6 +39,12 @@ METHODS = {
     "adasyn": "oversampling.Adasyn",
     "smote-noise": "oversampling.SmoteWithNoise",
     "dba": "oversampling.BarycentreAveraging",
+    "vae": "latent.vae.VariationalAutoencoder",
+    "bigan": "latent.bigan.BidirectionalGAN",
+    "diffusion": "latent.diffusion.Diffusion",
+    "latent-smote": "latent.smote.LatentSmote",
+    "sparse-filling": "latent.sparse_filling.SparseFilling",
+    "rare-normals": "latent.rare_normals.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 
