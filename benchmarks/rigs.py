@@ -24,9 +24,9 @@ RIGS = {
 HEALTHY_WINDOWS = 100
 
 
-def load(name, window=None):
+def load(name, window=None, hop=None):
     """The data folder is the script's first argument."""
-    return augment.load(Path(sys.argv[1], name, "manifest.csv"), window=window or RIGS[name].window)
+    return augment.load(Path(sys.argv[1], name, "manifest.csv"), window=window or RIGS[name].window, hop=hop)
 
 
 def few_faults(name, seed, windows_per_fault=None):

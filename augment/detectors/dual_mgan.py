@@ -24,7 +24,10 @@ NOISE = 1.0
 
 
 class DualMgan(Linear):
-    """The network sees what the linear model could not rebuild, and the score is shared out as that is."""
+    """The network sees what the linear model could not rebuild, and its verdict multiplies that error.
+
+    It can only raise the error. Alone, it takes many faults that it was not shown for healthy.
+    """
 
     @classmethod
     def prepare_faults(
@@ -35,10 +38,8 @@ class DualMgan(Linear):
     def fit(self, profiles: np.ndarray, lesson: Lesson) -> None:
         assert lesson.faults is not None
         super().fit(profiles, lesson)
-        rng, made = (
-            lesson.rng,
-            topped_up(lesson.healthy, CLUSTER_METHOD, MADE, self.device, lesson.steps, lesson.rng),
-        )
+        rng = lesson.rng
+        made = topped_up(lesson.healthy, CLUSTER_METHOD, MADE, self.device, lesson.steps, rng)
         known, around = (
             self.residuals(profiles_of(self.intake, self.state["profiles"], windows))
             for windows in (lesson.faults, made[made.is_synthetic])
@@ -59,8 +60,7 @@ class DualMgan(Linear):
 
     def errors(self, profiles: np.ndarray) -> np.ndarray:
         logits = run(from_arrays(self.state["weights"], "detector"), _evidence(self.residuals(profiles)))
-        parts = super().errors(profiles) + 1e-12
-        return np.logaddexp(0, logits.astype(np.float64)) * parts / parts.sum(1, keepdims=True)
+        return super().errors(profiles) * (1 + np.logaddexp(0, logits.astype(np.float64)))
 
 
 def _evidence(residuals: np.ndarray) -> np.ndarray:

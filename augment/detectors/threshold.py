@@ -14,6 +14,8 @@ FOLDS = 5
 # Neighbouring windows are alike, so a fold takes whole stretches. With only one, it could take all of a state.
 STRETCHES = 2 * FOLDS
 TAIL_SHARE = 0.25
+# A threshold this many times the usual score was set by windows that are not like the rest.
+LOOSE = 10
 
 log = logging.getLogger("augment")
 
@@ -48,7 +50,13 @@ def threshold(scores: np.ndarray, separate: int, false_alarms: float) -> float:
     """
     level = (1 - false_alarms) * (1 + 1 / separate)
     if level <= 1:
-        return float(np.quantile(scores, level, method="inverted_cdf"))
+        found = float(np.quantile(scores, level, method="inverted_cdf"))
+        if found > LOOSE * np.median(scores):
+            log.warning(
+                "A few healthy windows are far from the rest and set a high threshold, so small faults may be "
+                "missed. Leave start-ups and changeovers out of the healthy data, or raise --false-alarms."
+            )
+        return found
     log.warning(
         f"{separate} healthy windows cannot show {100 * false_alarms:g}% of false alarms, so the threshold is "
         f"extrapolated. It takes {math.ceil(1 / false_alarms) - 1:,} that do not overlap."

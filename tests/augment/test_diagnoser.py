@@ -55,7 +55,7 @@ def test_the_targets_labels_and_names_cannot_reach_the_model(tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
-@pytest.mark.parametrize("method", [*ADAPTING_NETWORKS, "tca", "jda"])
+@pytest.mark.parametrize("method", [*ADAPTING_NETWORKS, "tca", "jda", "meda"])
 def test_a_mostly_healthy_target_is_not_forced_into_the_sources_shares(method):
     target = plant(60, seed=1)[:63]
     assert (

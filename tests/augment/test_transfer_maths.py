@@ -6,7 +6,7 @@ import torch
 from scipy.spatial.distance import cdist
 from sklearn.ensemble import ExtraTreesClassifier
 
-from augment.diagnosers import autoencoder, boosting, learners, shallow, terms
+from augment.diagnosers import autoencoder, boosting, learners, meda, shallow, terms
 from augment.diagnosers.matching import _averaged
 
 
@@ -127,3 +127,24 @@ def test_stored_learners_predict_as_scikit_learn_does(rng):
     linear = learners.probabilities(learners.fit_linear(F, y, 3), F)
     assert not linear[:, 1].any()
     assert (linear.argmax(1) == y).mean() > 0.75
+
+
+def test_the_geodesic_flow_is_the_mean_projection_along_the_path(monkeypatch):
+    monkeypatch.setattr(meda, "COMPONENTS", 1)
+    angles = np.linspace(0, 1, 2001)
+    path = np.c_[np.cos(angles), np.sin(angles), 0 * angles]
+    axes = meda.geodesic_flow(np.outer([-1, 1], path[0]), np.outer([-1, 1], path[-1]))
+    np.testing.assert_allclose(axes @ axes.T, path.T @ path / len(path), atol=2e-3)
+
+
+def test_meda_weighs_the_classes_gaps_by_how_much_they_show(rng):
+    y = np.repeat([0, 1], 200)
+    source, target = (rng.normal(size=(400, 2)) for _ in range(2))
+    apart = np.c_[8 * y - 4, 0 * y]
+    assert meda.conditional_share(source + apart, y, target - apart, y) > 0.9
+    assert meda.conditional_share(source, y, target + 8, y) == pytest.approx(2 / 3, abs=0.02)
+
+
+def test_roughness_sums_the_changes_between_neighbours(monkeypatch):
+    monkeypatch.setattr(meda, "NEIGHBOURS", 1)
+    assert meda.roughness(np.array([[0.0], [1], [3]])).item() == pytest.approx((1 + 1 + 4) / 3)
