@@ -70,7 +70,7 @@ class Detector(OutlierMixin, BaseEstimator):
         self.healthy_label, self.device, self.seed = healthy_label, device, seed
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
-        """Learn from `Windows` or arrays. Without labels they are all healthy; with labels, the rest are known faults."""
+        """Learn from `Windows` or arrays. Without labels all are healthy; with them, the rest are known faults."""
         kind_of_scorer, rng = detector_named(self.method), np.random.default_rng(self.seed)
         healthy, faults = self._training_sets(X, y, rng)
         splits, scorers, held_out = folds(healthy), [], []

@@ -65,12 +65,10 @@ def detector(train, test, **options):
 def tasks(name):
     """Beside the healthy windows there are a few of every fourth fault, which only dual-mgan learns from."""
     data, rng = load(name, hop=HOPS[name]), np.random.default_rng(0)
-    faults = np.setdiff1d(data.y, ["normal"])[::KNOWN_FAULT_STRIDE]
+    faults, count = np.setdiff1d(data.y, ["normal"])[::KNOWN_FAULT_STRIDE], RIGS[name].windows_per_fault
     for condition in np.unique(data.meta["condition"]):
         known = data.meta["condition"] == condition
-        few = [
-            rng.choice(np.flatnonzero(known & (data.y == f)), RIGS[name].windows_per_fault) for f in faults
-        ]
+        few = [rng.permutation(np.flatnonzero(known & (data.y == f)))[:count] for f in faults]
         yield data[np.concatenate([np.flatnonzero(known & (data.y == "normal")), *few])], data[~known]
 
 

@@ -17,6 +17,7 @@ import augment
 
 NAMES = ("cwru", "hit")
 PARTIAL_METHODS = ("ensemble", "source-only", "dann", "features", "jda", "meda")
+PARTIAL_KINDS = ("normal", "outer")
 STEPS = 400
 
 
@@ -48,8 +49,8 @@ def new_fault(source, target, kind):
     return [*areas, *shares, 100 - balanced_error(target.y[~new], labels[~new])]
 
 
-def partial_accuracy(method, source, target, kind):
-    part = target[np.isin(target.meta["kind"], ["normal", kind])]
+def partial_accuracy(method, source, target):
+    part = target[np.isin(target.meta["kind"], PARTIAL_KINDS)]
     options = {} if method == "ensemble" else {"generator": None, "steps": STEPS}
     model = augment.Diagnoser(method=method, **options).fit(source, target=part)
     return 100 - balanced_error(part.y, model.predict(part))
@@ -75,7 +76,4 @@ for name, sets in rigs.items():
 print()
 heading("Method", *NAMES)
 for method in PARTIAL_METHODS:
-    accuracies = [
-        [partial_accuracy(method, *own, kind) for kind in fault_kinds(own[0])] for own in rigs.values()
-    ]
-    row(f"`{method}`", *(f"{np.mean(own):.1f}" for own in accuracies))
+    row(f"`{method}`", *(f"{partial_accuracy(method, *own):.1f}" for own in rigs.values()))

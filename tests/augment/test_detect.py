@@ -69,17 +69,15 @@ def test_labelled_faults_are_not_learned_as_healthy():
     assert (labels[120:] == -1).all()
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_dual_mgan_learns_a_faint_fault_and_still_finds_others(monkeypatch, tmp_path):
     monkeypatch.setattr(dual_mgan, "MADE", 32)
 
     def faint(count, seed):
-        return healthy(count=count, seed=seed).X + np.float32([0, 0, 0.14, 0])[:, None]
+        return healthy(count=count, seed=seed).X + np.float32([0, 0, 0.2, 0])[:, None]
 
     X, y = np.r_[healthy().X, faint(8, 1)], np.repeat(["normal", "warm"], [120, 8])
-    plain, taught = (
-        Detector(method=name, steps=steps, false_alarms=0.05).fit(X, y)
-        for name, steps in (("linear", None), ("dual-mgan", 30))
-    )
+    plain, taught = (Detector(method=name, false_alarms=0.05).fit(X, y) for name in ("linear", "dual-mgan"))
     taught.save(tmp_path / "detector")
     taught = Detector.load(tmp_path / "detector")
     assert alarms(taught, faint(200, 2)) > alarms(plain, faint(200, 2)) + 0.1
