@@ -155,7 +155,9 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         """How far each window is from every known class. Above 1, it is labelled `unknown`."""
         check_is_fitted(self, "method_")
         if self.novelty_ is None:
-            raise InputError("this model does not look for new faults; train it with unknown=True")
+            raise InputError(
+                "this model does not look for new faults; train it with --unknown, or unknown=True"
+            )
         return self.novelty_.score(_without_labels(_as_windows(X)))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

@@ -10,7 +10,7 @@ from augment.windows import Windows
 def window_table(data: Windows, parts: np.ndarray, channels: list[str]) -> pd.DataFrame:
     """`parts` has each channel's part of each window's score."""
     score = parts.sum(1)
-    found = {"score": score, "alarm": score > 1, "channel": np.array(channels)[parts.argmax(1)]}
+    found = {"score": score.round(6), "alarm": score > 1, "channel": np.array(channels)[parts.argmax(1)]}
     return pd.DataFrame(places_of(data) | found)
 
 

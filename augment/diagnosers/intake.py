@@ -84,7 +84,7 @@ class Intake:
             own = ", ".join(self.channels or map(str, range(len(self.unit))))
             raise InputError(
                 f"the model has channels {own}, and the data has {', '.join(names)}; "
-                "choose with --channels, or train with --pretrained for other channels"
+                "choose the same with --channels, or train a model on these"
             )
         if self.units and windows.units is not None:
             for own, theirs in zip(self.units, windows.units[order], strict=True):

@@ -1,5 +1,6 @@
 """Read new recordings in the windows that a model knows."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,16 @@ def load_like(path: Path, length: int, model_rate: float | None, /, **reading: A
     if path.suffix.lower() == ".npz":
         return load(path, **reading)
     if window is None and model_rate:
-        rate = load(path, **reading).rate
+        rate = _rate_of(path, reading)
         window = max(round(length * (rate or model_rate) / model_rate), MIN_LENGTH)
     return load(path, window=window or length, hop=hop, **reading)
+
+
+def _rate_of(path: Path, reading: dict[str, Any]) -> float | None:
+    """Read without notes, which would be about windows that are never used."""
+    log, nothing = logging.getLogger("augment"), logging.Filter("no such logger")
+    log.addFilter(nothing)
+    try:
+        return load(path, **reading).rate
+    finally:
+        log.removeFilter(nothing)

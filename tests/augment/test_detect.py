@@ -168,3 +168,10 @@ def test_the_command_refuses_in_one_line(run, options, message):
     [line] = run(f"detect today.csv --out a.csv {options}").stderr.splitlines()
     assert message in line
     assert not Path("a.csv").exists()
+
+
+@pytest.mark.usefixtures("logs")
+def test_only_the_windows_that_are_used_are_announced(run):
+    result = run("detect today.csv --healthy good.csv --rate 10 --out a.csv")
+    assert result.exit_code == 0
+    assert result.stderr.count("Windows have") == 1
