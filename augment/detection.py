@@ -20,7 +20,7 @@ from augment.diagnosers.intake import Intake
 from augment.files import PathLike
 from augment.readers.labels import spelled_label
 from augment.storage import batches
-from augment.windows import Windows
+from augment.windows import Windows, as_windows
 from generators.methods import DEFAULT_METHOD, Options
 from quality.context import Label
 from quality.errors import InputError
@@ -88,7 +88,7 @@ class Detector(OutlierMixin, BaseEstimator):
     def contributions(self, X: Any) -> np.ndarray:
         """Each channel's part of each window's score, in the order of the training channels."""
         check_is_fitted(self, "scorers_")
-        windows, parts = _as_windows(X), []
+        windows, parts = as_windows(X), []
         for batch in batches(windows.X):
             errors = np.array([_errors(scorer, windows[batch]) for scorer in self.scorers_])
             median = errors.sum(-1).argsort(0)[len(errors) // 2]
@@ -97,7 +97,7 @@ class Detector(OutlierMixin, BaseEstimator):
 
     def table(self, X: Any) -> pd.DataFrame:
         """A row per window: where it is, its `score`, `alarm`, and the `channel` that contributes most."""
-        windows = _as_windows(X)
+        windows = as_windows(X)
         parts = self.contributions(windows)
         return window_table(windows, parts, self.intake_.channels or windows.channel_names)
 
@@ -142,7 +142,7 @@ class Detector(OutlierMixin, BaseEstimator):
             raise InputError(
                 f"--false-alarms is a share between 0 and 0.5, not {self.false_alarms:g}; write 1% as 0.01"
             )
-        data = _as_windows(X) if y is None else replace(_as_windows(X), y=y)
+        data = as_windows(X, y=y)
         if self.healthy_label is not None and data.y is not None:
             data = replace(data, healthy=spelled_label(self.healthy_label, data.y))
         healthy, faults = healthy_and_faults(data)
@@ -172,7 +172,3 @@ class Detector(OutlierMixin, BaseEstimator):
 
 def _errors(scorer: Scorer, windows: Windows) -> np.ndarray:
     return scorer.errors(profiles_of(scorer.intake, scorer.state["profiles"], windows))
-
-
-def _as_windows(X: Any) -> Windows:
-    return X if isinstance(X, Windows) else Windows(X)

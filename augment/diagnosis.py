@@ -27,7 +27,7 @@ from augment.files import PathLike
 from augment.predictions import UNKNOWN, chosen_labels
 from augment.readers.labels import spelled_label
 from augment.storage import batches
-from augment.windows import Windows
+from augment.windows import Windows, as_windows
 from generators.methods import DEFAULT_METHOD, Options
 from quality.bearing import Geometry
 from quality.context import Label
@@ -97,15 +97,17 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         """
         kind_of_method, rng = diagnoser_named(self.method), np.random.default_rng(self.seed)
         self._check_options(target, labelled_target)
-        data = _as_windows(X)
-        data = data if y is None else replace(data, y=y)
+        data = _with_geometry(X, y)
         if self.healthy_label is not None:
             data = replace(data, healthy=spelled_label(self.healthy_label, labels_of(data)))
-        unlabelled = None if target is None else bounded(_without_labels(_as_windows(target)), rng)
+        unlabelled = None if target is None else bounded(_without_labels(_with_geometry(target)), rng)
         source = training_set(
             data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress
         )
-        known = [source, *([] if labelled_target is None else [bounded(_as_windows(labelled_target), rng)])]
+        known = [
+            source,
+            *([] if labelled_target is None else [bounded(_with_geometry(labelled_target), rng)]),
+        ]
         labels = [labels_of(windows) for windows in known]
         self.classes_, positions = np.unique(np.concatenate(labels), return_inverse=True)
         if len(self.classes_) < 2:
@@ -143,7 +145,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each window's probability of each of `classes_`. It never depends on the other windows."""
         check_is_fitted(self, "method_")
-        windows = _without_labels(_as_windows(X))
+        windows = _without_labels(_with_geometry(X))
         return np.concatenate([self.method_.predict(windows[batch]) for batch in batches(windows.X)])
 
     def predict(self, X: Any) -> np.ndarray:
@@ -158,7 +160,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "this model does not look for new faults; train it with --unknown, or unknown=True"
             )
-        return self.novelty_.score(_without_labels(_as_windows(X)))
+        return self.novelty_.score(_without_labels(_with_geometry(X)))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of windows that are labelled correctly. `Windows` bring their own labels.
@@ -175,20 +177,17 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     def save(self, path: PathLike) -> None:
         """Write one file of JSON and safetensors, with the model's own preprocessing."""
         check_is_fitted(self, "method_")
-        method, options = (
-            self.method_,
-            self.get_params(deep=False) | {"network": None, "pretrained": None, "device": "auto"},
-        )
+        method = self.method_
         contents = {
-            "options": options,
+            "options": self.get_params(deep=False) | {"network": None, "pretrained": None, "device": "auto"},
             "classes": self.classes_,
             "healthy": method.healthy,
             "own_network": self.network is not None,
             "novelty": self.novelty_ and self.novelty_.state,
+            "intake": asdict(method.intake),
+            "state": method.state,
         }
-        write_bundle(
-            path, KIND, FORMAT_VERSION, contents | {"intake": asdict(method.intake), "state": method.state}
-        )
+        write_bundle(path, KIND, FORMAT_VERSION, contents)
 
     @classmethod
     def load(cls, path: PathLike, *, network: Any = None, device: str = "auto") -> Self:
@@ -202,7 +201,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             geometry = saved["intake"]["geometry"]
             intake = Intake(**saved["intake"] | {"geometry": geometry and Geometry(*geometry)})
             model.classes_ = saved["classes"]
-            parts = (
+            model.method_ = diagnoser_named(model.method)(
                 model.method,
                 intake,
                 model.classes_.tolist(),
@@ -211,7 +210,6 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
                 network,
                 saved["state"],
             )
-            model.method_ = diagnoser_named(model.method)(*parts)
             model.novelty_ = Novelty(intake, saved["novelty"]) if model.unknown else None
             return model
 
@@ -245,13 +243,9 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             )
 
 
-def _as_windows(X: Any) -> Windows:
-    windows = X if isinstance(X, Windows) else Windows(X)
-    return (
-        replace(windows, geometry=geometry_of(windows))
-        if windows.bearing and not windows.geometry
-        else windows
-    )
+def _with_geometry(X: Any, y: Any = None) -> Windows:
+    windows = as_windows(X, y=y)
+    return windows if windows.geometry else as_windows(windows, geometry=geometry_of(windows))
 
 
 def _without_labels(windows: Windows) -> Windows:

@@ -8,7 +8,7 @@ from augment.fitting import Design, FittedGenerator, fit_generator
 from augment.windows import Windows
 from generators.methods import Options
 
-KIND, FORMAT_VERSION = "generator", 2
+KIND, FORMAT_VERSION = "generator", 1
 
 
 def save_generator_file(fitted: FittedGenerator, path: PathLike) -> None:

@@ -89,6 +89,11 @@ def load_unlabelled(path: PathLike | Any, **options: Any) -> Windows:
     return _load(path, unlabelled=True, **options | {"healthy_label": None})
 
 
+def load_like(path: PathLike, length: int, model_rate: float | None, /, **options: Any) -> Windows:
+    """`load`, in windows as long in time as a model's. Window sets stay as they are."""
+    return _load(path, model_window=(length, model_rate), **options)
+
+
 def _load(
     path: Any,
     *,
@@ -151,7 +156,7 @@ def _chosen_part(data: Windows, options: Options) -> Windows:
     count, _, length = data.X.shape
     if options.wants_values and data.value is None:
         raise InputError("is a window set with no values; give the logs, or save it with a value per window")
-    if options.window not in (None, length) or options.hop not in (None, 1, length):
+    if not options.model_window and {options.window, options.hop} - {None, length}:
         raise InputError(f"is already cut into windows of {length} samples; leave out --window and --hop")
     if options.unlabelled:
         raise InputError("is a window set, and has no unlabelled stretches; give the logs")

@@ -15,7 +15,7 @@ from augment.regressors.base import MIN_VALUES, Labelled, Method, Task
 from augment.regressors.methods import DEFAULT_REGRESSOR, NEED_LABELLED_TARGET, NEED_TARGET, regressor_named
 from augment.storage import batches
 from augment.values import measured_rows
-from augment.windows import Windows
+from augment.windows import Windows, as_windows
 from generators.methods import Options
 from quality.context import FAST_RATE_HZ
 from quality.errors import InputError
@@ -70,10 +70,10 @@ class SoftSensor(RegressorMixin, BaseEstimator):
         """
         kind_of_method, rng = regressor_named(self.method), np.random.default_rng(self.seed)
         self._check_options(target, labelled_target)
-        source = _windows(X) if y is None else replace(_windows(X), value=y)
+        source = as_windows(X, value=y)
         given = [
             None if self.method == "target-only" else source,
-            None if self.method == "source-only" or labelled_target is None else _windows(labelled_target),
+            None if self.method == "source-only" or labelled_target is None else as_windows(labelled_target),
         ]
         known = [_sample(own, measured_rows(own), rng) for own in given if own is not None]
         values = [np.asarray(own.value) for own in known]
@@ -86,7 +86,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):
         ]
         unlabelled = None
         if target is not None:
-            target = _windows(target)
+            target = as_windows(target)
             unlabelled = self._inputs(_sample(target, np.arange(len(target)), rng))
         method = kind_of_method(self.method, self.device)
         method.fit(Task(sets, unlabelled, rng, self.steps, progress))
@@ -96,14 +96,14 @@ class SoftSensor(RegressorMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """Each window's value, within the range that was learned from. It never depends on the other windows."""
         check_is_fitted(self, "method_")
-        windows, scale = _windows(X), self.scale_
+        windows, scale = as_windows(X), self.scale_
         standard = [self.method_.predict(self._inputs(windows[batch])) for batch in batches(windows.X)]
         estimates = scale["mean"] + scale["unit"] * np.concatenate(standard, dtype=float)
         return np.clip(estimates, scale["lowest"], scale["highest"])
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """R², over the windows that have a value. `Windows` bring their own."""
-        windows = _windows(X) if y is None else replace(_windows(X), value=y)
+        windows = as_windows(X, value=y)
         rows = measured_rows(windows)
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return super().score(windows[rows], np.asarray(windows.value)[rows], weights)
@@ -159,10 +159,6 @@ class SoftSensor(RegressorMixin, BaseEstimator):
             raise InputError(
                 f"{self.method} needs a few of the target's values; give them with --labelled-target"
             )
-
-
-def _windows(X: Any) -> Windows:
-    return X if isinstance(X, Windows) else Windows(X)
 
 
 def _sample(windows: Windows, rows: np.ndarray, rng: np.random.Generator) -> Windows:

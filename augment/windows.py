@@ -175,6 +175,13 @@ class Candidates(Windows):
         pass
 
 
+def as_windows(X: Any, **parts: Any) -> Windows:
+    """`Windows` or an array, with those of the parts that are not None."""
+    windows = X if isinstance(X, Windows) else Windows(X)
+    given = {name: part for name, part in parts.items() if part is not None}
+    return replace(windows, **given) if given else windows
+
+
 def _columns(table: Mapping[str, Any], count: int) -> Mapping[str, np.ndarray]:
     return MappingProxyType({name: validation.column(name, values, count) for name, values in table.items()})
 

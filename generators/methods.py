@@ -1,8 +1,9 @@
 """The table of methods, by the names that the CLI, the API and saved files use. Each loads on first use."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from quality.errors import InputError
 
@@ -63,14 +64,22 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, choices in (("method", METHODS), ("loss", LOSSES), ("device", ("auto", "cpu", "cuda"))):
-            if getattr(self, name) not in choices:
-                raise InputError(
-                    f"there is no {name} '{getattr(self, name)}'; choose from {', '.join(choices)}"
-                )
+            require_choice(getattr(self, name), choices, name)
         if self.loss != LOSSES[0] and self.method != "cgan":
             raise InputError(f"the loss is a choice only for --method cgan, not for {self.method}")
 
 
-def generator_named(method: str) -> "type[Generator]":
-    module, _, name = METHODS[method].rpartition(".")
-    return getattr(import_module(f"generators.{module}"), name)
+def generator_named(name: str) -> "type[Generator]":
+    return class_named(name, METHODS, "generators", "method")
+
+
+def class_named(name: str, table: Mapping[str, str], package: str, what: str) -> Any:
+    """Import the class that a table of methods lists."""
+    require_choice(name, table, what)
+    module, _, kind = table[name].rpartition(".")
+    return resolve_name(f"{package}.{module}:{kind}")
+
+
+def require_choice(name: str, choices: Collection[str], what: str) -> None:
+    if name not in choices:
+        raise InputError(f"there is no {what} '{name}'; choose from {', '.join(choices)}")

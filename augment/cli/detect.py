@@ -26,7 +26,7 @@ def detect(
         Path | None, Option("--from", metavar="DETECTOR", help="Use a saved detector in place of --healthy.")
     ] = None,
     save_detector: Annotated[Path | None, Option(metavar="DETECTOR", help="Keep the detector.")] = None,
-    summary: Annotated[Path | None, Option(metavar="S.csv", help="A row per recording.")] = None,
+    summary: options.Summary = None,
     false_alarms: Annotated[
         str | None,
         Option(metavar="SHARE", help=f"Of healthy windows, as 0.01 or 1%.  [default: {FALSE_ALARMS:.0%}]"),
@@ -39,7 +39,7 @@ def detect(
         str | None,
         Option(metavar="NAME", help="Adds healthy windows, such as rare-normals.  [default: none]"),
     ] = None,
-    steps: Annotated[int | None, Option(metavar="N", min=1, help="How long a network trains.")] = None,
+    steps: options.Steps = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     reading: dict[str, Any],
@@ -53,8 +53,8 @@ def detect(
     """
     from augment.cli import terminal
     from augment.detectors.tables import recording_table
-    from augment.diagnosers.reading import load_like
     from augment.files import check_outputs
+    from augment.loading import load_like
     from augment.tables import write_csv
 
     with terminal.running() as progress:

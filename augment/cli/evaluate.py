@@ -53,9 +53,7 @@ def evaluate(
     seeds: Annotated[
         int | None, Option(metavar="N", help="How many times to repeat it all.  [default: 2]")
     ] = None,
-    steps: Annotated[
-        int | None, Option(metavar="N", min=1, help="How long each network trains.  [default: 300]")
-    ] = None,
+    steps: options.Steps = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     scheduler: options.Scheduler = None,

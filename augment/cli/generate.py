@@ -45,7 +45,7 @@ def generate(
     align: Annotated[bool, Option(help="Align the phase of vibration before SMOTE blends it.")] = True,
     pretrain: Annotated[bool, Option(help="Pre-train wgan-gp or bigan on all windows.")] = True,
     screen: Annotated[bool, Option(help="Screen samples by TRH before the critic.")] = True,
-    steps: Annotated[int | None, Option(metavar="N", help="The most training steps in each phase.")] = None,
+    steps: options.Steps = None,
     loss: Annotated[str, Option(metavar="NAME", help=f"For cgan: {', '.join(LOSSES)}.")] = LOSSES[0],
     conditions: Annotated[
         list[str] | None,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -63,6 +64,10 @@ Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where networks tra
 Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="A Dask scheduler to spread the work over.  [default: this machine]"),
+]
+Steps = Annotated[int | None, Option(metavar="N", min=1, help="How long each network trains.")]
+Summary = Annotated[
+    Path | None, Option(metavar="S.csv", help="A row per recording, or for values per group.")
 ]
 PerClass = Annotated[
     int | None, Option(metavar="N", help="Top every class up to N windows.  [default: level]")

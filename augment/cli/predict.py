@@ -25,9 +25,7 @@ def predict(
     out: Annotated[
         Path, Option(metavar="LABELS.csv", help="A row per window, with class probabilities or its value.")
     ],
-    verdicts: Annotated[
-        Path | None, Option(metavar="V.csv", help="A row per recording, or for values per group.")
-    ] = None,
+    summary: options.Summary = None,
     device: options.Device = "auto",
     reading: dict[str, Any],
 ) -> None:
@@ -45,12 +43,12 @@ def predict(
     from augment.tables import write_csv
 
     with terminal.running():
-        check_outputs([out, verdicts], [model, data])
+        check_outputs([out, summary], [model, data])
         answers = _values if kind_of_bundle(model) == SOFT_SENSOR else _labels
         by_window, overview, remarks = answers(model, data, device, reading)
         write_csv(by_window, out)
-        if verdicts:
-            write_csv(overview, verdicts)
+        if summary:
+            write_csv(overview, summary)
     headings = {HEADINGS.get(name, name.capitalize()): name in NUMBERS for name in overview}
     cells = overview.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell)
     terminal.show_table(headings, cells.itertuples(index=False))
@@ -59,12 +57,13 @@ def predict(
 
 
 def _labels(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
-    from augment.diagnosers.reading import load_like
+    from augment.loading import load_like
     from augment.predictions import recording_table, window_table
 
     diagnoser = augment.Diagnoser.load(model, device=device)
     windows = load_like(data, diagnoser.method_.intake.length, diagnoser.method_.intake.rate, **reading)
-    result = windows, diagnoser.classes_, diagnoser.predict_proba(windows)
+    novelty = diagnoser.novelty(windows) if diagnoser.unknown else None
+    result = windows, diagnoser.classes_, diagnoser.predict_proba(windows), novelty
     return window_table(*result), recording_table(*result), []
 
 

@@ -41,7 +41,10 @@ def train(
             help="input, features or classifier = freeze, fine-tune or retrain.",
         ),
     ] = None,
-    steps: Annotated[int | None, Option(metavar="N", min=1, help="How long a network trains.")] = None,
+    unknown: Annotated[
+        bool, Option("--unknown", help="Label windows that are like no known class unknown.")
+    ] = False,
+    steps: options.Steps = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     reading: dict[str, Any],
@@ -67,11 +70,12 @@ def train(
                 rpm_range=options.parse_range(rpm_range),
                 pretrained=pretrained,
                 parts={part: fate for part, _, fate in (text.partition("=") for text in parts or [])},
+                unknown=unknown,
                 **shared,
             )
-        elif rpm_range or pretrained or parts or generator not in (DEFAULT_METHOD, "none"):
+        elif unknown or rpm_range or pretrained or parts or generator not in (DEFAULT_METHOD, "none"):
             raise augment.InputError(
-                "--generator, --rpm-range, --pretrained and --part are for labels; with values, leave them out"
+                "--generator, --rpm-range, --pretrained, --part and --unknown are for labels; leave them out"
             )
         else:
             model = augment.SoftSensor(**shared)
@@ -89,7 +93,7 @@ def train(
 def _load_target(
     path: Path | None, source: "augment.Windows", reading: dict[str, Any], *, labelled: bool
 ) -> "augment.Windows | None":
-    from augment.diagnosers.reading import load_like
+    from augment.loading import load_like
     from augment.regressors.reading import load_inputs
 
     if path is None:

@@ -1,9 +1,8 @@
 """The table of detection methods, by the names that the CLI, the API and saved detectors use."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from quality.errors import InputError
+from generators.methods import class_named
 
 if TYPE_CHECKING:
     from augment.detectors.base import Scorer
@@ -18,7 +17,4 @@ NEED_FAULTS = ("dual-mgan",)
 
 
 def detector_named(name: str) -> "type[Scorer]":
-    if name not in DETECTORS:
-        raise InputError(f"there is no detection method '{name}'; choose from {', '.join(DETECTORS)}")
-    module, _, kind = DETECTORS[name].partition(".")
-    return getattr(import_module(f"augment.detectors.{module}"), kind)
+    return class_named(name, DETECTORS, "augment.detectors", "detection method")

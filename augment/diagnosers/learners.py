@@ -1,6 +1,7 @@
 """scikit-learn's classifiers, kept as plain arrays so that a saved model needs no pickle."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -38,7 +39,7 @@ def fit_linear(
 
 
 def fit_forest(F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Generator) -> State:
-    """Extremely randomised trees, with their nodes end to end."""
+    """Extremely randomised trees."""
     from sklearn.ensemble import ExtraTreesClassifier
 
     forest = ExtraTreesClassifier(
@@ -48,19 +49,23 @@ def fit_forest(F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Genera
         n_jobs=THREADS,
         random_state=rng.integers(2**31),
     )
-    trees = [tree.tree_ for tree in forest.fit(F, y, balancing_weights(y)).estimators_]
-    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-    votes = np.zeros((roots[-1] + trees[-1].node_count, classes), np.uint8)
-    votes[:, forest.classes_] = np.rint(255 * np.concatenate([tree.value[:, 0] for tree in trees]))
-    return {
-        "roots": roots,
-        "children": np.concatenate([np.c_[tree.children_left, tree.children_right] for tree in trees]).astype(
-            np.int16
-        ),
+    nodes, shares = nodes_of(forest.fit(F, y, balancing_weights(y)))
+    votes = np.zeros((len(shares), classes), np.uint8)
+    votes[:, forest.classes_] = np.rint(255 * shares)
+    return nodes | {"votes": votes}
+
+
+def nodes_of(forest: Any) -> tuple[State, np.ndarray]:
+    """The nodes of a forest's trees end to end, and what each one predicts."""
+    trees = [tree.tree_ for tree in forest]
+    children = np.concatenate([np.c_[tree.children_left, tree.children_right] for tree in trees])
+    nodes = {
+        "roots": np.cumsum([0, *(tree.node_count for tree in trees[:-1])]),
+        "children": children.astype(np.int16),
         "feature": np.concatenate([tree.feature for tree in trees]).astype(np.int32),
         "threshold": np.concatenate([tree.threshold for tree in trees]),
-        "votes": votes,
     }
+    return nodes, np.concatenate([tree.value[:, 0] for tree in trees])
 
 
 def probabilities(learner: State, F: np.ndarray) -> np.ndarray:

@@ -1,9 +1,8 @@
 """The table of diagnosis methods, by the names that the CLI, the API and saved models use."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from quality.errors import InputError
+from generators.methods import class_named
 
 if TYPE_CHECKING:
     from augment.diagnosers.base import Method
@@ -30,7 +29,4 @@ WITHOUT_NETWORK = ("lines", "features", "tca", "jda", "meda", "tradaboost", "sae
 
 
 def diagnoser_named(name: str) -> "type[Method]":
-    if name not in DIAGNOSERS:
-        raise InputError(f"there is no diagnosis method '{name}'; choose from {', '.join(DIAGNOSERS)}")
-    module, _, kind = DIAGNOSERS[name].partition(".")
-    return getattr(import_module(f"augment.diagnosers.{module}"), kind)
+    return class_named(name, DIAGNOSERS, "augment.diagnosers", "diagnosis method")

@@ -48,8 +48,8 @@ def cut_windows(entries: list[Entry], options: Options) -> Windows:
         raise InputError(
             f"{entries[0].path}: has no {'un' * options.unlabelled}labelled samples; check the labels"
         )
-    window = options.window or choose_window(sources, spans, rate, lagged=options.wants_values)
-    if options.window is None:
+    if (window := options.window_at(rate)) is None:
+        window = choose_window(sources, spans, rate, lagged=options.wants_values)
         log.info(f"Windows have {window:,} samples (chosen; --window overrides it).")
     hop = options.hop or (lagged_hop(window) if options.wants_values else window)
     starts = [[window_starts(span, own, window, hop) for span in own] for own in spans]

@@ -27,6 +27,7 @@ class Options:
     rows: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    model_window: tuple[int, float | None] | None = None  # a length and a rate, whose duration to match
     kind_of_set: type[Windows] = Windows
     unlabelled: bool = False  # cut the stretches that have no label, in place of those that do
 
@@ -39,6 +40,13 @@ class Options:
             raise InputError("--value-column and --remaining-life each give the value; leave one out")
         if self.life_cap is not None and not (self.remaining_life and self.life_cap > 0):
             raise InputError("--life-cap must be above 0, and goes with --remaining-life")
+
+    def window_at(self, rate: float | None) -> int | None:
+        """The samples in a window, if the user or a model has set them."""
+        if self.window or not self.model_window:
+            return self.window
+        length, own = self.model_window
+        return max(round(length * rate / own), MIN_LENGTH) if rate and own else length
 
     @property
     def wants_values(self) -> bool:

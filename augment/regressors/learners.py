@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
 
-from augment.diagnosers.learners import MOST_LEAVES, probabilities
+from augment.diagnosers.learners import MOST_LEAVES, nodes_of, probabilities
 from augment.regressors.base import Labelled, Method, Task, pooled
 
 PENALTIES = np.logspace(-1, 4, 11)
@@ -45,16 +45,8 @@ class Forest(Method):
             max_leaf_nodes=MOST_LEAVES,
             random_state=task.rng.integers(2**31),
         ).fit(*pooled(thinned(task.known)))
-        nodes = {
-            part: np.concatenate([getattr(tree.tree_, part) for tree in forest])
-            for part in ("children_left", "children_right", "feature", "threshold", "value")
-        }
-        value = nodes.pop("value").ravel()
-        self.state |= {
-            "roots": np.cumsum([0, *(tree.tree_.node_count for tree in forest[:-1])]),
-            "children": np.c_[nodes.pop("children_left"), nodes.pop("children_right")].astype(np.int16),
-            "votes": np.c_[value, 1 - value].astype(np.float32),
-        } | nodes
+        nodes, value = nodes_of(forest)
+        self.state |= nodes | {"votes": np.c_[value, 1 - value].astype(np.float32)}
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return probabilities(self.state, X)[:, 0]

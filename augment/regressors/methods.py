@@ -1,9 +1,8 @@
 """The table of regression methods, by the names that the CLI, the API and saved soft sensors use."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from quality.errors import InputError
+from generators.methods import class_named
 
 if TYPE_CHECKING:
     from augment.regressors.base import Method
@@ -21,7 +20,4 @@ NEED_LABELLED_TARGET = ("target-only", "pooled", "fine-tune", "da-elm")
 
 
 def regressor_named(name: str) -> "type[Method]":
-    if name not in REGRESSORS:
-        raise InputError(f"'{name}' is not a method for numeric values; choose from {', '.join(REGRESSORS)}")
-    module, kind = REGRESSORS[name].split(".")
-    return getattr(import_module(f"augment.regressors.{module}"), kind)
+    return class_named(name, REGRESSORS, "augment.regressors", "method for numeric values")

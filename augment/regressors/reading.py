@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from augment.diagnosers.reading import load_like
+from augment.loading import load_like
 from augment.readers.spans import lagged_hop
 from augment.windows import Windows
 
