@@ -1,14 +1,19 @@
+import re
 import subprocess
 import sys
+from inspect import signature
 from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
 import augment
+from augment.cli import app
 from tests.machines import plant, vibration
 
 pytestmark = pytest.mark.usefixtures("brief_training")
+COMMANDS = get_command(app).commands
 GENERATE = "generate manifest.csv --window 1024 --cluster --per-class 12 --out out.npz"
 
 
@@ -129,3 +134,27 @@ def test_unlabelled_stretches_serve_pre_training_only(run):
     more = augment.load("out.npz")
     assert (~more.synthetic).sum() == 8
     assert more.X.tobytes() != augment.generate(more[~more.synthetic], cluster=True, per_class=12).X.tobytes()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_help_has_an_example_whose_options_exist(run, name):
+    examples = re.findall(rf"^\s+(?:augment )?{name} .*", run(f"{name} --help").stdout, re.M)
+    spellings = {spelling for option in COMMANDS[name].params for spelling in option.opts}
+    assert examples
+    assert set(re.findall(r"--[\w-]+", " ".join(examples))) <= spellings
+
+
+@pytest.mark.parametrize(
+    ("name", "functions", "files"),
+    [
+        ("generate", [augment.generate], []),
+        ("quality-report", [augment.quality_report], ["verdicts", "json", "keep", "fail_under"]),
+        ("simulate", [augment.simulate], []),
+        ("train", [augment.Diagnoser, augment.Diagnoser.fit], ["data"]),
+        ("evaluate", [augment.evaluate], []),
+        ("detect", [augment.Detector], ["data", "healthy", "saved", "save_detector", "summary"]),
+    ],
+)
+def test_options_have_the_names_that_they_have_in_python(name, functions, files):
+    in_python = {part for function in (augment.load, *functions) for part in signature(function).parameters}
+    assert {option.name for option in COMMANDS[name].params} - in_python == {"out", *files}
