@@ -58,8 +58,8 @@ def baseline(train, test, *, model, view, generator=None):
     return new / np.quantile(known, 1 - FALSE_ALARMS)
 
 
-def detector(train, test, **options):
-    return -augment.Detector(false_alarms=FALSE_ALARMS, **options).fit(train).score_samples(test)
+def detector(train, test, false_alarms=FALSE_ALARMS, **options):
+    return -augment.Detector(false_alarms=false_alarms, **options).fit(train).score_samples(test)
 
 
 def tasks(name):
@@ -80,6 +80,7 @@ def rates(scores, test):
 
 METHODS = {
     "`linear`": detector,
+    "`linear`, set for 2%": partial(detector, false_alarms=0.02),
     "`linear` with `rare-normals`": partial(detector, generator="rare-normals"),
     "`autoencoder`": partial(detector, method="autoencoder"),
     "`autoencoder` with `rare-normals`": partial(detector, method="autoencoder", generator="rare-normals"),

@@ -4,6 +4,7 @@ One set multiplies the few known faults. The other surrounds the healthy windows
 """
 
 import numpy as np
+from scipy.special import expit
 from torch import Tensor
 from torch.nn.functional import softplus
 
@@ -21,12 +22,13 @@ STEPS, RATE = 200, 1e-3
 # The paper stops the healthy GANs before they fit. These do fit, so their windows are pushed out by such factors.
 REACH = (1.5, 3.0)
 NOISE = 1.0
+LEAST_CHANCE = 1e-4
 
 
 class DualMgan(Linear):
-    """The network sees what the linear model could not rebuild, and its verdict multiplies that error.
+    """The score is the linear model's error, over the network's chance that such an error is healthy.
 
-    It can only raise the error. Alone, it takes many faults that it was not shown for healthy.
+    So the network can only raise a score. Alone, it takes many faults that it was not shown for healthy.
     """
 
     @classmethod
@@ -60,7 +62,7 @@ class DualMgan(Linear):
 
     def errors(self, profiles: np.ndarray) -> np.ndarray:
         logits = run(from_arrays(self.state["weights"], "detector"), _evidence(self.residuals(profiles)))
-        return super().errors(profiles) * (1 + np.logaddexp(0, logits.astype(np.float64)))
+        return super().errors(profiles) / np.maximum(expit(-logits), LEAST_CHANCE)
 
 
 def _evidence(residuals: np.ndarray) -> np.ndarray:
