@@ -1,14 +1,15 @@
 """Describe a window set together with the synthetic windows made for it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from augment.evidence import fingerprint
 from augment.fitting import FittedGenerator
-from augment.storage import batches
-from augment.windows import PER_SET, PER_WINDOW, Windows
+from augment.storage import allocate, batches, copy_rows, frozen
+from augment.windows import PER_SET, PER_WINDOW, TABLES, Windows
 from generators.samples import NO_PARENT, Samples, stack_columns, stack_parents
 
 NO_CLUSTER = -1
@@ -24,31 +25,42 @@ def merged(
         "synthetic": np.ones(count, bool),
         "method": np.full(count, fitted.design.options.method),
         "cluster": made.cluster,
+        "parents": np.append(rows, NO_PARENT)[made.parents],
+        "changes": made.changes,
     }
+    if real.value is not None:
+        new["value"] = inherited_values(real.value, made)
     if real.rpm is not None:
         new["rpm"] = made.rpm
     # A synthetic window stays with its closest parent when the set is split by group or by a column.
     if real.group is not None:
         new["group"] = real.group[kin]
-    meta = {name: values[kin] for name, values in real.meta.items()} | dict(made.numbers)
-    parents = np.append(rows, NO_PARENT)[made.parents]
+    new["meta"] = {name: values[kin] for name, values in real.meta.items()} | dict(made.numbers)
     whole: dict[str, Any] = {name: getattr(real, name) for name in PER_SET} | {"settings": settings}
     if data is None:
-        return Windows(X, parents=parents, meta=meta, changes=made.changes, **new, **whole)
+        return Windows(X, **new, **whole)
 
-    old = {name: getattr(data, name) for name in PER_WINDOW if getattr(data, name) is not None}
+    old = _per_window(data)
     old["cluster"] = np.array(old.get("cluster", np.full(len(data), NO_CLUSTER)))
     old["cluster"][rows[rows != NO_PARENT]] = np.asarray(real.cluster)[rows != NO_PARENT]
-    counts, earlier = [len(data), count], old.pop("parents", np.empty((len(data), 0), int))
-    columns: dict[str, Any] = stack_columns([old, new], counts)
-    return Windows(
-        X,
-        parents=stack_parents([earlier, parents]),
-        meta=stack_columns([data.meta, meta], counts),
-        changes=stack_columns([data.changes, made.changes], counts),
-        **columns,
-        **whole | {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None},
-    )
+    whole |= {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None}
+    return Windows(X, **_stacked(old, new, [len(data), count]), **whole)
+
+
+def inherited_values(value: np.ndarray, made: Samples) -> np.ndarray:
+    """A blend of two windows takes the same blend of their values. Any other window keeps its parent's."""
+    share = np.nan_to_num(made.changes.get("blend", np.zeros(len(made.y))))
+    first, second = value[made.parents[:, 0]], value[made.parents[:, :2][:, -1]]
+    return first + share * (second - first)
+
+
+def with_added(data: Windows, made: Windows, parents: np.ndarray) -> Windows:
+    """`data`, and then the synthetic windows `made`, whose `parents` are rows of `data`."""
+    X, counts = allocate((len(data) + len(made), *data.X.shape[1:]), data.X.dtype), [len(data), len(made)]
+    copy_rows(data.X, np.arange(len(data)), X)
+    copy_rows(made.X, np.arange(len(made)), X[len(data) :])
+    parts = _stacked(_per_window(data), _per_window(made) | {"parents": parents}, counts)
+    return replace(made, X=frozen(X), **parts)
 
 
 def find_rows(windows: Windows, data: Windows | None) -> np.ndarray:
@@ -60,3 +72,16 @@ def find_rows(windows: Windows, data: Windows | None) -> np.ndarray:
             for row in batch.start + np.flatnonzero(np.isin(data.X[batch, 0, 0], windows.X[:, 0, 0])):
                 places.setdefault(fingerprint(data.X[row]), row)
     return np.array([places.get(fingerprint(window), NO_PARENT) for window in windows.X])
+
+
+def _per_window(data: Windows) -> dict[str, Any]:
+    parts = {name: getattr(data, name) for name in (*PER_WINDOW, *TABLES) if getattr(data, name) is not None}
+    return {"parents": np.empty((len(data), 0), int)} | parts
+
+
+def _stacked(old: dict[str, Any], new: dict[str, Any], counts: list[int]) -> dict[str, Any]:
+    """The per-window parts of two sets, one after the other."""
+    nested: dict[str, Any] = {table: stack_columns([old[table], new[table]], counts) for table in TABLES}
+    nested["parents"] = stack_parents([old["parents"], new["parents"]])
+    plain = [{name: values for name, values in own.items() if name not in nested} for own in (old, new)]
+    return stack_columns(list(plain), counts) | nested

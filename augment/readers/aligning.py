@@ -27,13 +27,13 @@ class Stretch:
 
 def align(
     log: Log, signals: list[Signal], notes: list[str]
-) -> tuple[list[np.ndarray], float | None, list[Stretch]]:
-    """The signals' values, their rate and their stretches. What was done to them goes in `notes`."""
+) -> tuple[list[np.ndarray], float | None, list[Stretch], np.ndarray | None]:
+    """The signals' values, rate, stretches and times, if any. What was done to them goes in `notes`."""
     signals, times = _with_times(log, signals)
     if times is None:
         cuts = _changes(log, len(signals[0].values))
         stretches = [_stretch(log, first, first, stop, None) for first, stop in pairwise(cuts)]
-        return [signal.values for signal in signals], signals[0].rate, stretches
+        return [signal.values for signal in signals], signals[0].rate, stretches, None
     clock = read_clock(times)
     # A table's labels and runs belong to its rows, of which a sparse column has only some.
     rows = np.arange(len(times))
@@ -55,8 +55,9 @@ def align(
     if clock.dropped or clock.jittered:
         counts = {"dropped sample": clock.dropped, "jittered sample": clock.jittered}
         notes.append("interpolated " + " and ".join(counted(n, what) for what, n in counts.items() if n))
-    if len(clock.pauses):
-        notes.append(f"has {counted(len(clock.pauses), 'pause')} in its times, which no window crosses")
+    after = rows[clock.pauses]  # A clock that starts again with each run has not paused.
+    if pauses := len(after) if log.runs is None else int((log.runs[after] == log.runs[after - 1]).sum()):
+        notes.append(f"has {counted(pauses, 'pause')} in its times, which no window crosses")
     moments, untouched = np.interp(grid, clock.places, times), np.array_equal(grid, clock.places)
 
     def on_grid(signal: Signal) -> np.ndarray:
@@ -68,7 +69,7 @@ def align(
             else values_at(grid, clock.places, signal.values, held=is_discrete(signal.values))
         )
 
-    return [on_grid(signal) for signal in signals], clock.rate, stretches
+    return [on_grid(signal) for signal in signals], clock.rate, stretches, moments
 
 
 def _with_times(log: Log, signals: list[Signal]) -> tuple[list[Signal], np.ndarray | None]:
