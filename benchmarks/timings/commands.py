@@ -20,7 +20,7 @@ COMMANDS = {
     "train": "train data.npz --out labels.model",
     "predict": "predict labels.model data.npz --out labels.csv",
     "evaluate": "evaluate data.npz --classifier features --seeds 1 --out evaluation.html",
-    "detect": "detect healthy.npz data.npz --out alarms.csv",
+    "detect": "detect data.npz --healthy data.npz --out alarms.csv",
     "train, for values": "train values.npz --out values.model",
 }
 
@@ -32,7 +32,6 @@ def commands_on(case):
         data = case.make()
         data = replace(data, group=np.arange(len(data)) % 3)
         data.save(Path(folder, "data.npz"))
-        data[data.y == data.healthy].save(Path(folder, "healthy.npz"))
         replace(data, y=None, healthy=None, value=data.X[:, 0].std(-1)).save(Path(folder, "values.npz"))
         yield lambda name, **environment: measured(
             "augment", *COMMANDS[name].format(per_class=case.per_class).split(), folder=folder, **environment

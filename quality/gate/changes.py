@@ -22,8 +22,10 @@ ROOM = {
     "slew": 1.5,
     "spike": 1.0,
     "relations": 1.0,
+    "no impacts": 1.0,
 }
 SHAPE = ("TRH", "DTW")
+IMPACTS = [check.name for check in CHECKS].index("no impacts")
 
 
 class Change(NamedTuple):
@@ -89,11 +91,13 @@ class Declared(NamedTuple):
     def excused_from(self, check: str) -> np.ndarray:
         return self.has("", *(name for name, change in CHANGES.items() if check in change.excuses))
 
-    def room(self) -> np.ndarray:
+    def room(self, scores: np.ndarray) -> np.ndarray:
         """What to take off each of the (n, checks) scores."""
         room = np.array([np.where(self.excused_from(check.name), np.inf, 0) for check in CHECKS]).T
         for name in filter(CHANGES.__contains__, self.changes):
             rows, change = self.has(name), CHANGES[name]
             per_size = [ROOM[check.name] if check.name in change.widens else 0 for check in CHECKS]
             room[rows] += change.size(self.changes[name][rows])[:, None] * per_size
+        # A change may weaken the line at the fault's frequency, but not remove it, which would score 1.
+        room[:, IMPACTS] *= np.maximum(1 - scores[:, IMPACTS], 0)
         return room

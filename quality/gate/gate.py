@@ -144,7 +144,7 @@ class Gate:
         X = X if finite.all() else np.where(finite[:, None, None], X, 0)
         new = self.units.see(self._at_parents_operating_point(X, declared), rpm)
         scores = score_all(new, standard.reference, np.ones((1, len(standard.apart)), bool))
-        scores = np.maximum(scores - declared.room(), np.minimum(scores, standard.limits.usual))
+        scores = np.maximum(scores - declared.room(scores), np.minimum(scores, standard.limits.usual))
         strain = np.nan_to_num(standard.limits.strain(scores), nan=-np.inf)
         score = strain.max(1)
         telling = np.where(strain > 1, strain * [check.specific for check in CHECKS], 0).argmax(1)

@@ -105,3 +105,8 @@ def test_topping_up_again_repeats_nothing():
 def test_levelling_leaves_a_class_of_a_stopped_machine_alone():
     data = replace(bearings(), rpm=np.repeat([1800, 1800, 0], 10))
     assert counts(augment.generate(data)) == [110, 110, 10]
+
+
+def test_a_clean_bearing_reaches_speeds_at_which_its_lines_are_weaker():
+    more = augment.generate(augment.examples.bearing(), per_class=50, rpm_range=(900, 1100))
+    assert all(row["generated"] < 1.5 * row["kept"] for row in more.settings["classes"])

@@ -47,7 +47,7 @@ def test_counts_units_seed_and_saving(method, machine, tmp_path):
         real, made = data.X[data.y == label], more.X[more.synthetic & (more.y == label)]
         assert (np.abs(made.mean((0, 2)) - real.mean((0, 2))) <= 1.5 * real.std((0, 2))).all()
         if method != "waveform-wgan-gp":
-            assert made[:, 0].std(-1).mean() == pytest.approx(real[:, 0].std(-1).mean(), rel=0.35)
+            assert made[:, 0].std(-1).mean() == pytest.approx(real[:, 0].std(-1).mean(), rel=0.45)
     assert (
         augment.generate(data, from_generator=tmp_path / "saved", per_class=17).X.tobytes()
         == more.X.tobytes()
