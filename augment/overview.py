@@ -23,9 +23,12 @@ def overview(sample: Windows) -> bytes:
         (channel, spectrum) for channel in np.sort(channels) for spectrum in (False, True)[: 1 + vibration]
     ]
     png, rows, names = io.BytesIO(), min(len(labels), MOST_CLASSES), sample.quantities
-    with drawing(png, ROW_INCHES * rows + 0.8) as figure:
-        figure.set_layout_engine("constrained")
-        grid = figure.subplots(rows, len(columns), squeeze=False, sharex="col", sharey="col")
+    with drawing(png, height := ROW_INCHES * rows + 0.8) as figure:
+        margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.6 / height, "bottom": 0.45 / height}
+        spacing = {"hspace": 0.3, "wspace": 0.07 * len(columns)}
+        grid = figure.subplots(
+            rows, len(columns), squeeze=False, sharex="col", sharey="col", gridspec_kw=margins | spacing
+        )
         for row, label in zip(grid, labels, strict=False):
             for axes, (channel, spectrum) in zip(row, columns, strict=True):
                 X = sample.X[y == label, channel].astype(float)
@@ -38,11 +41,14 @@ def overview(sample: Windows) -> bytes:
                     for window in X[:1] if vibration else X[:: -(-len(X) // COURSES)]:
                         trace(axes, window, sample.rate, REAL, 0.5 if vibration else 0.8)
                 what = "mean spectrum" if spectrum else names[channel]
-                axes.set_title(f"{label}: {what}", loc="left")
+                axes.set_title(f"{label}: {what}", loc="left", y=1)
                 axes.set_xlabel(axes.get_xlabel() if row[0] is grid[-1, 0] else "")
         if rows < len(labels) or len(channels) < len(names):
             shown = f"{rows} of {len(labels)} classes; " * (rows < len(labels))
-            figure.suptitle(f"{shown}{len(channels)} of {len(names)} channels, where classes differ most")
+            figure.suptitle(
+                f"{shown}{len(channels)} of {len(names)} channels, where classes differ most",
+                y=1 - 0.1 / height,
+            )
     return png.getvalue()
 
 

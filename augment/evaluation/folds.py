@@ -43,6 +43,10 @@ def plan_folds(data: Windows, column: str | None) -> Plan:
         raise InputError(
             f"holding out {column} would leave no class to learn from; each needs two or more values of it"
         )
+    if np.unique(y, return_counts=True)[1].min() < TIME_FOLDS:
+        raise InputError(
+            f"a class has too few windows to test on; record {TIME_FOLDS} or more of each, or lower --window"
+        )
     notes.append(
         "Classes have one recording each, so the recordings were split by time, with a gap. The result is "
         "optimistic: a classifier can recognise a recording without knowing its fault."
