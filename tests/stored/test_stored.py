@@ -1,0 +1,75 @@
+"""Files that a release wrote must open whole in every later one.
+
+A folder holds the files of one format version, and is never rewritten. For a new version, run this module with the
+new folder's name.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import augment
+
+HERE = Path(__file__).parent
+FOLDERS = sorted(path.parent for path in HERE.glob("*/answers.npz"))
+# Each model's class, and the method that gives its answer.
+MODELS = {
+    "bearing.model": (augment.Diagnoser, "predict_proba"),
+    "pump.model": (augment.Diagnoser, "novelty"),
+    "pump.detector": (augment.Detector, "score_samples"),
+    "pump.sensor": (augment.SoftSensor, "predict"),
+}
+every_version = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+
+
+def answer(folder, name):
+    kind, method = MODELS[name]
+    return getattr(kind.load(folder / name), method)(augment.load((folder / name).with_suffix(".npz")))
+
+
+@every_version
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_answers_as_it_did(folder, name):
+    np.testing.assert_allclose(
+        answer(folder, name), np.load(folder / "answers.npz")[name], rtol=1e-3, atol=1e-4
+    )
+
+
+@every_version
+@pytest.mark.parametrize("name", ["bearing.npz", "pump.npz"])
+def test_a_window_set_keeps_every_part(folder, name, tmp_path):
+    augment.load(folder / name).save(tmp_path / name)
+    stored, again = np.load(folder / name), np.load(tmp_path / name)
+    for key in stored.keys() - {"format_version"}:
+        np.testing.assert_array_equal(again[key], stored[key])
+
+
+@every_version
+@pytest.mark.parametrize("name", ["bearing", "pump"])
+def test_a_generator_still_makes_windows_that_pass(folder, name):
+    made = augment.generate(from_generator=folder / f"{name}.gen", per_class=20)
+    assert made.X.shape == (40, *augment.load(folder / f"{name}.npz").X.shape[1:])
+
+
+def write(folder):
+    folder.mkdir()
+    bearing, pump = augment.examples.bearing(healthy=5, faulty=5), augment.examples.pump(healthy=12)
+    bearing = replace(bearing, X=bearing.X[..., :1024])[:10]
+    pump = replace(pump, X=pump.X[..., :16])[:17]
+    for name, data, per_class in (("bearing", bearing, 6), ("pump", pump, 13)):
+        more = augment.generate(
+            data, cluster=True, per_class=per_class, save_generator=folder / f"{name}.gen"
+        )
+        more.save(folder / f"{name}.npz")
+    augment.Diagnoser(steps=100).fit(bearing).save(folder / "bearing.model")
+    augment.Diagnoser(method="features", generator=None, unknown=True).fit(pump).save(folder / "pump.model")
+    augment.Detector().fit(pump).save(folder / "pump.detector")
+    augment.SoftSensor(steps=20).fit(pump.X, pump.X[:, 0, -1]).save(folder / "pump.sensor")
+    np.savez(folder / "answers.npz", **{name: answer(folder, name) for name in MODELS})
+
+
+if __name__ == "__main__":
+    write(HERE / sys.argv[1])
