@@ -17,7 +17,7 @@ COMMANDS = {
     "generate": "generate data.npz --per-class {per_class} --out more.npz",
     "generate --cluster": "generate data.npz --cluster --per-class {per_class} --out gan.npz",
     "quality-report": "quality-report more.npz --out report.html",
-    "simulate": "simulate --bearing 6205 --window {window} --rpm 3000 --per-class {per_class} --out simulated.npz",
+    "simulate": "simulate --bearing 6205 --window {window} --rpm 3000 --per-class {tenth} --out simulated.npz",
     "train": "train data.npz --out labels.model",
     "predict": "predict labels.model data.npz --out labels.csv",
     "evaluate": "evaluate data.npz --classifier features --seeds 1 --out evaluation.html",
@@ -34,7 +34,11 @@ def commands_on(case):
         data = replace(data, group=np.arange(len(data)) % 3)
         data.save(Path(folder, "data.npz"))
         replace(data, y=None, healthy=None, value=data.X[:, 0].std(-1)).save(Path(folder, "values.npz"))
-        sizes = {"per_class": case.per_class, "window": max(case.length, SHORTEST_SIMULATION)}
+        sizes = {
+            "per_class": case.per_class,
+            "tenth": case.per_class // 10,
+            "window": max(case.length, SHORTEST_SIMULATION),
+        }
         yield lambda name, **environment: measured(
             "augment", *COMMANDS[name].format(**sizes).split(), folder=folder, **environment
         )
