@@ -13,14 +13,14 @@ from generators.gan import training
 from generators.gan.patches import cut_patches, side_by_side
 from generators.methods import Options
 
-CLUSTERS, STEPS = 50, 60
+CLUSTERS, STEPS = 50, 40
 
 
 def main():
     data, rng = vibration(30 * CLUSTERS, 1, 1024, CLUSTERS + 1), np.random.default_rng(0)
     clusters = [ClusterModel(data.X[data.y == k + 1], "vibration", None) for k in range(CLUSTERS)]
     patches = [cut_patches(cluster.encoding, rng) for cluster in clusters]
-    start = training.new_players(patches[0], rng)
+    start = training.new_players(side_by_side(patches[:1]), rng)
 
     def train(lots):
         for lot in lots:
@@ -28,7 +28,7 @@ def main():
 
     together = best_seconds(lambda: train([side_by_side(patches)]))
     with patch.object(training, "replaying", lambda step, device: nullcontext(step)):
-        in_turn = best_seconds(lambda: train(patches))
+        in_turn = best_seconds(lambda: train([side_by_side([own]) for own in patches]))
     heading("Device", f"{CLUSTERS} clusters side by side, s", "In an eager loop, s", "Times faster")
     row(
         torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU",

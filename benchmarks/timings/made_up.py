@@ -55,5 +55,5 @@ CASES = {
     "small": Case(vibration, 90, 1, 2000, 4, per_class=200),
     "long": Case(vibration, 30, 1, 65_536, 2, per_class=40),
     "wide": Case(process, 900, 52, 64, 50, per_class=50),
-    "many": Case(process, 100_000, 2, 64, 5, per_class=20_000),
+    "many": Case(process, 100_000, 2, 64, 5, per_class=12_000),
 }

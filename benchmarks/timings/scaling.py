@@ -4,7 +4,7 @@ from timing import heading, row
 from timings.commands import COMMANDS, commands_on
 from timings.made_up import Case, vibration
 
-WINDOWS = (3000, 30_000)
+WINDOWS = (1500, 15_000)
 
 
 def main():
