@@ -20,7 +20,7 @@ from torch import nn
 import augment
 from generators.methods import METHODS
 
-SEEDS, STEPS = (0, 1, 2), 300
+SEEDS, STEPS, PER_CLASS = (0, 1, 2), 300, 200
 CLUSTERED = ("surrogate", "wgan-gp", "vae", "bigan", "diffusion")
 SELECT = " --select"
 
@@ -74,7 +74,7 @@ def cell(method, cases):
                     method=name,
                     select=name != method,
                     cluster=name in CLUSTERED,
-                    per_class=200,
+                    per_class=PER_CLASS,
                     rpm_range=speeds,
                     seed=seed,
                 )
@@ -86,9 +86,10 @@ def cell(method, cases):
     return f"{np.mean(errors):.1f}{mark}"
 
 
-logging.disable(logging.WARNING)
-cases = {name: [few_faults(name, seed) for seed in SEEDS] for name in RIGS}
-heading("Method", *RIGS)
-quick = [name for name in METHODS if name != "waveform-wgan-gp"]
-for method in sys.argv[2:] or ["none", *quick, f"wgan-gp{SELECT}", "train"]:
-    row(f"`{method}`", *(cell(method, own) for own in cases.values()))
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    cases = {name: [few_faults(name, seed) for seed in SEEDS] for name in RIGS}
+    heading("Method", *RIGS)
+    quick = [name for name in METHODS if name != "waveform-wgan-gp"]
+    for method in sys.argv[2:] or ["none", *quick, f"wgan-gp{SELECT}", "train"]:
+        row(f"`{method}`", *(cell(method, own) for own in cases.values()))

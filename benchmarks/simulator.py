@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import rigs
+from bearing_reference import reference_acceleration
 from numpy.lib.stride_tricks import sliding_window_view
 from sklearn.ensemble import ExtraTreesClassifier
 from timing import best_seconds, heading, row
@@ -16,7 +17,6 @@ from timing import best_seconds, heading, row
 import augment
 from generators.bearing.machine import Defect, Machine
 from generators.bearing.model import Run
-from generators.bearing.reference import reference_acceleration
 from quality.bearing import CATALOGUE
 from quality.views import envelope_spectrum
 

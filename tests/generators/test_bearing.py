@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.signal import hilbert
 
+from benchmarks.bearing_reference import reference_acceleration
 from generators.bearing.housing import Housing
 from generators.bearing.machine import Defect, Machine
 from generators.bearing.model import Run
-from generators.bearing.reference import reference_acceleration
 from quality.bearing import CATALOGUE, Geometry
 
 RATE, RPM = 12_000, 1500
