@@ -3,10 +3,8 @@
     python benchmarks/textbook_gan.py DATA_FOLDER
 
 Both make 200 windows without the gate. They are then vetted against other windows of the same recording,
-which neither has seen. It takes about three minutes.
+which neither has seen. It takes a few minutes.
 """
-
-import time
 
 import numpy as np
 from rigs import load
@@ -25,22 +23,19 @@ def mismatch(view, made):
     return float(np.sqrt(np.square(view(made.X).mean(0) - view(recording.X[20:]).mean(0)).mean()))
 
 
-def report(name, seconds, made):
+def report(name, made):
     accepted = augment.quality_report(unseen, made).accepted.mean()
     spectrum = mismatch(lambda X: 10 / np.log(10) * views.log_spectrum(X), made)
     row(
         name,
-        seconds,
         f"{accepted:.0%}",
         spectrum,
         mismatch(lambda X: views.rhythm(views.envelope_spectrum(X)), made),
     )
 
 
-heading("Windows", "Seconds", "Accepted", "Spectrum error, dB", "Envelope spectrum error")
-report("The ten real ones", "", known)
-augment.generate(known, method="wgan-gp", per_class=11, steps=1)  # Imports are not part of either time.
+heading("Windows", "Accepted", "Spectrum error, dB", "Envelope spectrum error")
+report("The ten real ones", known)
 for method in ("surrogate", "wgan-gp", "waveform-wgan-gp"):
-    start = time.perf_counter()
     more = augment.generate(known, method=method, per_class=210, gate=False)
-    report(f"`{method}`", time.perf_counter() - start, more[more.synthetic])
+    report(f"`{method}`", more[more.synthetic])
