@@ -2,7 +2,7 @@
 
     python benchmarks/transfer.py DATA_FOLDER [METHOD ...]
 
-Cells are the mean accuracy in per cent over all ordered pairs of conditions, at the last step, for one seed.
+Cells are the mean accuracy in per cent from the known condition to each other and back, at the last step, for one seed.
 The first half of each target recording is the unlabelled target, and the second half the test. Methods that
 need target labels get three windows a class. Only the ensemble generates windows, as it does by default.
 """
@@ -12,7 +12,7 @@ import sys
 from itertools import permutations
 
 import numpy as np
-from rigs import balanced_error, load
+from rigs import RIGS, balanced_error, load
 from timing import heading, row
 
 import augment
@@ -29,7 +29,7 @@ def accuracy(method, source, target, test):
     return 100 - balanced_error(test.y, model.predict(test))
 
 
-def tasks(data):
+def tasks(data, known):
     condition = data.meta["condition"]
     late = np.array(
         [
@@ -37,7 +37,7 @@ def tasks(data):
             for name, start in zip(data.recording, data.start, strict=True)
         ]
     )
-    for source, target in permutations(np.unique(condition), 2):
+    for source, target in (pair for pair in permutations(np.unique(condition), 2) if known in pair):
         yield (
             data[condition == source],
             data[(condition == target) & ~late],
@@ -47,7 +47,8 @@ def tasks(data):
 
 logging.disable(logging.WARNING)
 cwru = load("cwru")
-rigs = [list(tasks(data)) for data in (cwru[cwru.y != "normal"], load("hit"))]
-heading("Method", "cwru, 12 load pairs", "hit, 6 speed pairs")
+sets = {"cwru": cwru[cwru.y != "normal"], "hit": load("hit")}
+rigs = [list(tasks(data, RIGS[name].known_condition)) for name, data in sets.items()]
+heading("Method", "cwru, 6 load pairs", "hit, 4 speed pairs")
 for method in sys.argv[2:] or DIAGNOSERS:
     row(f"`{method}`", *(f"{np.mean([accuracy(method, *task) for task in own]):.1f}" for own in rigs))
