@@ -1,4 +1,4 @@
-"""What other libraries reach on the cases of methods.py, with their own defaults.
+"""What other libraries reach on the cases of methods.py.
 
 pip install -r benchmarks/peers.txt
 python benchmarks/rivals.py DATA_FOLDER
@@ -24,10 +24,10 @@ def by_smote(train, seed):
 
 
 def by_tsaug(train, seed):
-    """A time warp, and noise of a twentieth of each channel's range."""
+    """Its default warp, of up to three times the pace, is far too strong for machines."""
     own = (np.flatnonzero(train.y == label) for label in np.unique(train.y))
     rows = np.concatenate([np.resize(found, PER_CLASS - len(found)) for found in own])
-    vary = tsaug.TimeWarp(seed=seed) + tsaug.AddNoise(scale=0.05, seed=seed)
+    vary = tsaug.TimeWarp(max_speed_ratio=1.2, seed=seed) + tsaug.AddNoise(scale=0.02, seed=seed)
     X = vary.augment(train.X[rows].swapaxes(1, 2)).swapaxes(1, 2).astype(np.float32)
     return augment.Windows(np.concatenate([train.X, X]), np.r_[train.y, train.y[rows]], rate=train.rate)
 
