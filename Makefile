@@ -12,7 +12,7 @@ test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest
 
 notebooks: $(READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --timeout 120 notebooks/*.ipynb
+	OMP_NUM_THREADS=1 PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute notebooks/*.ipynb
 
 lint: $(READY)
 	$(BIN)/ruff check .
