@@ -78,9 +78,8 @@ def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate
 
 
 def fit_selectors(real: Windows, seed: int) -> dict[Label, "Selector"]:
-    from generators.latent.selection import (
-        Selector,
-    )  # It needs torch, which the rest of the gate does without.
+    # It needs torch, which the rest of the gate does without.
+    from generators.latent.selection import Selector
 
     y, rng, selectors = labels_of(real), np.random.default_rng(seed), {}
     for label in np.unique(y).tolist():

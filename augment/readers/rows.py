@@ -36,6 +36,11 @@ def label_text(column: pd.Series) -> np.ndarray:
     return text.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True).replace("nan", "").to_numpy(str)
 
 
+def is_export(frame: pd.DataFrame) -> bool:
+    """Whether `Windows.save` wrote this table."""
+    return ABOUT in frame and any("@" in name for name in frame)
+
+
 def read_window_rows(
     frame: pd.DataFrame, label: str | None, values: np.ndarray | None, path: Path, options: Options
 ) -> Windows | None:
@@ -63,7 +68,7 @@ def read_window_rows(
 def _numbered(frame: pd.DataFrame, label: str | None, options: Options) -> dict[str, list[str]]:
     """The runs of numbered columns, by the name that they share and in the order of their numbers."""
     found: dict[str, dict[int, str]] = defaultdict(dict)
-    ours = ABOUT in frame and any("@" in name for name in frame)
+    ours = is_export(frame)
     for name in frame:
         if name != label and (match := names.NUMBERED.fullmatch(name)) and (match[2] == "@" or not ours):
             found[match[1]][int(match[3])] = name

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from augment.exporting import ABOUT
 from augment.readers import names
 from augment.readers.channels import find_channel
 from augment.readers.clocks import counts_up
 from augment.readers.logs import Log, Signal, columns_of
 from augment.readers.options import Options
-from augment.readers.rows import label_text, read_window_rows
-from augment.readers.text import numbers_in, plain_numbers, text_in
+from augment.readers.rows import is_export, label_text, read_window_rows
+from augment.readers.text import first_bad_cell, numbers_in, plain_numbers, text_in
 from augment.readers.times import Times, is_even, looks_like_time, read_times, unnamed_clock
 from augment.windows import Windows
 from quality.errors import InputError
@@ -102,8 +101,7 @@ def _named(frame: pd.DataFrame, wanted: str | int) -> str:
 
 def _value_column(frame: pd.DataFrame, options: Options) -> str | None:
     """A table that `Windows.save` wrote says itself where its values are."""
-    exported = ABOUT in frame and any("@" in name for name in frame)
-    return None if options.value_column is None or exported else _named(frame, options.value_column)
+    return None if options.value_column is None or is_export(frame) else _named(frame, options.value_column)
 
 
 def _with_columns_named(frame: pd.DataFrame, value: str, options: Options) -> Options:
@@ -214,10 +212,7 @@ def _signal(column: pd.Series, decimal: str, rate: float | None) -> Signal | Non
     if bad.any():
         if not np.isfinite(values).any() and not text_in(column[bad]).str.match(r"[^\w#]{0,2}\d").all():
             return None
-        problem = (
-            f"{column.attrs.get('row', 'row')} {column.index[bad.argmax()]}: '{column.iloc[bad.argmax()]}' in "
-            f"{column.name} is not a plain number like 1234{decimal}5; mend it, or choose others with --channels"
-        )
+        problem = f"{first_bad_cell(column, bad, decimal)}; mend it, or choose others with --channels"
     elif not np.isfinite(values).any():
         return None
     name, unit = names.split_unit(column.name)

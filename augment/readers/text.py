@@ -79,11 +79,15 @@ def plain_numbers(column: pd.Series) -> np.ndarray:
     decimal = column.attrs.get("decimal", ".")
     values, bad = numbers_in(column, decimal)
     if bad.any():
-        raise InputError(
-            f"{column.attrs.get('row', 'row')} {column.index[bad.argmax()]}: '{column.iloc[bad.argmax()]}' in "
-            f"{column.name} is not a plain number like 1234{decimal}5; mend it"
-        )
+        raise InputError(f"{first_bad_cell(column, bad, decimal)}; mend it")
     return values
+
+
+def first_bad_cell(column: pd.Series, bad: np.ndarray, decimal: str) -> str:
+    return (
+        f"{column.attrs.get('row', 'row')} {column.index[bad.argmax()]}: '{column.iloc[bad.argmax()]}' in "
+        f"{column.name} is not a plain number like 1234{decimal}5"
+    )
 
 
 def text_in(column: pd.Series) -> pd.Series:
