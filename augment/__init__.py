@@ -10,44 +10,45 @@ Every name loads on first use, so importing the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from augment.core import __version__ as __version__
+
 if TYPE_CHECKING:
     from augment import examples as examples
     from augment import metrics as metrics
     from augment import transforms as transforms
-    from augment.dataset import AugmentedDataset as AugmentedDataset
-    from augment.detection import Detector as Detector
-    from augment.diagnosis import Diagnoser as Diagnoser
+    from augment.core.errors import InputError as InputError
+    from augment.data.windows import Windows as Windows
     from augment.evaluation.run import evaluate as evaluate
-    from augment.inspection import inspect as inspect
-    from augment.loading import load as load
-    from augment.pipeline import ShortfallError as ShortfallError
-    from augment.pipeline import generate as generate
-    from augment.report import QualityReport as QualityReport
-    from augment.sampler import FaultOversampler as FaultOversampler
-    from augment.simulation import simulate as simulate
-    from augment.soft_sensor import SoftSensor as SoftSensor
-    from augment.vetting import quality_report as quality_report
-    from augment.windows import Windows as Windows
-    from quality.errors import InputError as InputError
+    from augment.io.loading import load as load
+    from augment.models.detection.detector import Detector as Detector
+    from augment.models.diagnosis.diagnoser import Diagnoser as Diagnoser
+    from augment.models.regression.soft_sensor import SoftSensor as SoftSensor
+    from augment.pipeline.dataset import AugmentedDataset as AugmentedDataset
+    from augment.pipeline.generation.run import ShortfallError as ShortfallError
+    from augment.pipeline.generation.run import generate as generate
+    from augment.pipeline.inspection.run import inspect as inspect
+    from augment.pipeline.sampler import FaultOversampler as FaultOversampler
+    from augment.pipeline.simulation.run import simulate as simulate
+    from augment.pipeline.vetting.report import QualityReport as QualityReport
+    from augment.pipeline.vetting.run import quality_report as quality_report
 
-__version__ = "0.1.0"
 
 _HOMES = {
-    "AugmentedDataset": "augment.dataset",
-    "Detector": "augment.detection",
-    "Diagnoser": "augment.diagnosis",
-    "FaultOversampler": "augment.sampler",
-    "InputError": "quality.errors",
-    "QualityReport": "augment.report",
-    "ShortfallError": "augment.pipeline",
-    "SoftSensor": "augment.soft_sensor",
-    "Windows": "augment.windows",
+    "AugmentedDataset": "augment.pipeline.dataset",
+    "Detector": "augment.models.detection.detector",
+    "Diagnoser": "augment.models.diagnosis.diagnoser",
+    "FaultOversampler": "augment.pipeline.sampler",
+    "InputError": "augment.core.errors",
+    "QualityReport": "augment.pipeline.vetting.report",
+    "ShortfallError": "augment.pipeline.generation.run",
+    "SoftSensor": "augment.models.regression.soft_sensor",
+    "Windows": "augment.data.windows",
     "evaluate": "augment.evaluation.run",
-    "generate": "augment.pipeline",
-    "inspect": "augment.inspection",
-    "load": "augment.loading",
-    "quality_report": "augment.vetting",
-    "simulate": "augment.simulation",
+    "generate": "augment.pipeline.generation.run",
+    "inspect": "augment.pipeline.inspection.run",
+    "load": "augment.io.loading",
+    "quality_report": "augment.pipeline.vetting.run",
+    "simulate": "augment.pipeline.simulation.run",
 }
 __all__ = [*_HOMES, "examples", "metrics", "transforms"]
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from augment.windows import Windows
-from generators.bearing.housing import Housing
-from generators.bearing.machine import Defect, Machine
-from generators.bearing.variation import Setup
-from quality.bearing import CATALOGUE
+from augment.data.windows import Windows
+from augment.generators.bearing.housing import Housing
+from augment.generators.bearing.machine import Defect, Machine
+from augment.generators.bearing.variation import Setup
+from augment.signal.bearing import CATALOGUE
 
 __all__ = ["bearing", "pump"]
 

@@ -6,12 +6,12 @@ Between all pairs, as a (len(A), len(B)) matrix: `dtw`, `trh`, `ks`, `euclidean`
 Between two sets, as one number: `mmd`, `mmd_test`, `cmd`, `hsic`, `frechet` and `classifier_score`.
 """
 
-from quality.distances import dtw, ks, mmd, trh
-from quality.distances.divergences import bregman, jensen_shannon, kullback_leibler, wasserstein
-from quality.distances.pointwise import cosine, euclidean, pearson
-from quality.distances.set_measures import cmd, hsic, mmd_test
-from quality.distances.spectrograms import spectrogram_ssim
-from quality.feature_measures import classifier_score, frechet
+from augment.quality.distances import dtw, ks, mmd, trh
+from augment.quality.distances.divergences import bregman, jensen_shannon, kullback_leibler, wasserstein
+from augment.quality.distances.pointwise import cosine, euclidean, pearson
+from augment.quality.distances.set_measures import cmd, hsic, mmd_test
+from augment.quality.distances.spectrograms import spectrogram_ssim
+from augment.quality.feature_measures import classifier_score, frechet
 
 __all__ = [
     "bregman",

@@ -8,11 +8,11 @@
 `vary.module()` is an `nn.Module`. These are not vetted; `generate` and `AugmentedDataset` vet theirs.
 """
 
-from generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
-from generators.transforms.base import Compose
-from generators.transforms.process import OperatingPoint, Severity
-from generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
-from generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
+from augment.generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
+from augment.generators.transforms.base import Compose
+from augment.generators.transforms.process import OperatingPoint, Severity
+from augment.generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
+from augment.generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
 
 __all__ = [
     "Background",

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from scipy.signal import fftconvolve
 
-from generators.bearing.model import Run, low_pass
+from augment.generators.bearing.model import Run, low_pass
 
 
 def reference_acceleration(

@@ -18,7 +18,7 @@ from timing import heading, row
 from torch import nn
 
 import augment
-from generators.methods import METHODS
+from augment.generators.methods import METHODS
 
 SEEDS, STEPS, PER_CLASS = (0, 1, 2), 300, 200
 CLUSTERED = ("surrogate", "wgan-gp", "vae", "bigan", "diffusion")

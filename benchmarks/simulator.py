@@ -15,10 +15,10 @@ from sklearn.ensemble import ExtraTreesClassifier
 from timing import best_seconds, heading, row
 
 import augment
-from generators.bearing.machine import Defect, Machine
-from generators.bearing.model import Run
-from quality.bearing import CATALOGUE
-from quality.views import envelope_spectrum
+from augment.generators.bearing.machine import Defect, Machine
+from augment.generators.bearing.model import Run
+from augment.signal.bearing import CATALOGUE
+from augment.signal.spectra import envelope_spectrum
 
 RATE, RPM = 12_000, 1800
 WINDOWS = {"cwru": 4096, "hit": 16384}

@@ -19,7 +19,7 @@ from augment.evaluation.values.folds import fold_of
 from augment.evaluation.values.result import SOURCE_ALONE, WITHOUT_TRANSFER
 from augment.evaluation.values.run import compare
 from augment.evaluation.values.trials import ValueTrials
-from augment.regressors.methods import DEFAULT_REGRESSOR, REGRESSORS
+from augment.models.regression.methods import DEFAULT_REGRESSOR, REGRESSORS
 
 SEEDS = range(3)
 LIFE_CAP = 125  # cycles, as is usual for these engines

@@ -11,7 +11,7 @@ from rigs import load
 from timing import heading, row
 
 import augment
-from quality import views
+from augment.signal import spectra
 
 data = load("cwru")
 recording = data[(data.y == "inner07") & (data.meta["condition"] == "0hp")]
@@ -25,12 +25,12 @@ def mismatch(view, made):
 
 def report(name, made):
     accepted = augment.quality_report(unseen, made).accepted.mean()
-    spectrum = mismatch(lambda X: 10 / np.log(10) * views.log_spectrum(X), made)
+    spectrum = mismatch(lambda X: 10 / np.log(10) * spectra.log_spectrum(X), made)
     row(
         name,
         f"{accepted:.0%}",
         spectrum,
-        mismatch(lambda X: views.rhythm(views.envelope_spectrum(X)), made),
+        mismatch(lambda X: spectra.rhythm(spectra.envelope_spectrum(X)), made),
     )
 
 

@@ -16,7 +16,7 @@ from rigs import RIGS, balanced_error, load
 from timing import heading, row
 
 import augment
-from augment.diagnosers.methods import DIAGNOSERS, NEED_LABELLED_TARGET
+from augment.models.diagnosis.methods import DIAGNOSERS, NEED_LABELLED_TARGET
 
 STEPS = 400
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from quality.compiled import kernel
+from augment.core.parallel import kernel
 
 ROUNDS = 3
 UNREACHABLE = 1e300

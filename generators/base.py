@@ -7,21 +7,28 @@ from typing import Self
 
 import numpy as np
 
-from generators.methods import Options
-from generators.samples import Columns, Samples, join
-from generators.transforms.base import Step
-from generators.transforms.vibration import AimedSpeedChange
-from quality.context import MIN_VIBRATION_LENGTH, Context, Label
-from quality.errors import InputError
-from quality.instruments import Instruments
-from quality.progress import Progress, silent
+from augment.core.errors import InputError
+from augment.core.progress import Progress, silent
+from augment.data.context import MIN_VIBRATION_LENGTH, Context, Kind, Label
+from augment.data.instruments import Instruments
+from augment.generators.methods import Options
+from augment.generators.samples import Columns, Samples, join
+from augment.generators.transforms.base import Step
+from augment.generators.transforms.vibration import AimedSpeedChange
+
+SURPLUS = (100, 500)
 
 Conditions = Mapping[str, tuple[float, float]]  # The range to cover of `rpm`, or of another number.
+Counts = Mapping[Label, int]
 Weights = dict[str, np.ndarray]
 
 
 class Generator(ABC):
     """Makes new windows of each class. Only `weights` are saved; the rest is measured again from the seed."""
+
+    takes_conditions = False  # numbers such as load, and the speed of process data
+    takes_unlabelled = False
+    clustered_kinds: tuple[Kind, ...] = ()  # It measures each cluster of these kinds of data, even unasked.
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
@@ -62,7 +69,7 @@ class Generator(ABC):
         return self
 
     def sample(
-        self, counts: Mapping[Label, int], rng: np.random.Generator, conditions: Conditions | None = None
+        self, counts: Counts, rng: np.random.Generator, conditions: Conditions | None = None
     ) -> Samples:
         """Make exactly the number of windows asked for of each class, each class in random order."""
         conditions, parts = conditions or {}, []
@@ -77,6 +84,10 @@ class Generator(ABC):
     def labels(self) -> list[Label]:
         """The classes that it makes windows of."""
         return np.unique(self.y).tolist()
+
+    def default_counts(self, counts: Counts, levelling: Counts, conditions: Conditions) -> Counts:
+        """How many windows to add if the user names no count. `levelling` would bring the classes level."""
+        return with_surplus(levelling, counts) if conditions else levelling
 
     def prepare(self, rng: np.random.Generator) -> None:  # noqa: B027 (optional)
         """Measure what drawing needs."""
@@ -130,3 +141,9 @@ def spread_over(bounds: tuple[float, float], own: np.ndarray, rng: np.random.Gen
 
 def speed_change(rpm: np.ndarray, bounds: tuple[float, float], rng: np.random.Generator) -> AimedSpeedChange:
     return AimedSpeedChange(ratios=spread_over(bounds, rpm, rng) / rpm)
+
+
+def with_surplus(levelling: Counts, counts: Counts) -> Counts:
+    """Add to the largest class too. If only faults were varied, a classifier could learn that varied means faulty."""
+    surplus = int(np.clip(max(counts.values()), *SURPLUS))
+    return {label: count + surplus for label, count in levelling.items()}

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.cluster import hierarchy
 
-from generators.barycentre import barycentre
-from quality import views
-from quality.context import Kind
-from quality.distances import dtw
-from quality.distances.mean_discrepancy import squared_distances
+from augment.data.context import Kind
+from augment.generators.barycentre import barycentre
+from augment.quality.distances import dtw
+from augment.quality.distances.mean_discrepancy import squared_distances
+from augment.signal import spectra
 
 MAX_CLUSTERS = 6
 MAX_SPEED_GROUPS = 8
@@ -45,13 +45,15 @@ def _speed_groups(rpm: np.ndarray) -> np.ndarray:
 
 
 def _phase_blind(X: np.ndarray) -> np.ndarray:
-    signal = (views.centred(X) / views.nonzero(views.channel_spread(views.centred(X)))).astype(np.float32)
-    rhythm = views.rhythm(views.envelope_spectrum(signal))
-    return np.concatenate([views.log_spectrum(signal), 2 * np.log(rhythm + 0.01)], -1)
+    signal = (spectra.centred(X) / spectra.nonzero(spectra.channel_spread(spectra.centred(X)))).astype(
+        np.float32
+    )
+    rhythm = spectra.rhythm(spectra.envelope_spectrum(signal))
+    return np.concatenate([spectra.log_spectrum(signal), 2 * np.log(rhythm + 0.01)], -1)
 
 
 def _cluster_process(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    scaled = views.pooled((X - X[:1, :, :1]) / views.nonzero(views.channel_spread(X)), SHAPE_POINTS)
+    scaled = spectra.pooled((X - X[:1, :, :1]) / spectra.nonzero(spectra.channel_spread(X)), SHAPE_POINTS)
     if not _shape_matters(scaled):
         return _split(_distances(scaled), rng)
     band = max(scaled.shape[-1] // 8, 1)
@@ -62,7 +64,7 @@ def _cluster_process(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _shape_matters(X: np.ndarray) -> bool:
     """Whether windows differ more in their course than in their level, or in noise from sample to sample."""
     differences = X - X.mean(0)
-    shapes = views.centred(differences)
+    shapes = spectra.centred(differences)
     smooth_part = (shapes[..., 1:] * shapes[..., :-1]).sum()
     return bool(smooth_part > 0.5 * np.square(differences).sum())
 
@@ -98,7 +100,7 @@ def _split(squared: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 def _embed(squared: np.ndarray) -> np.ndarray:
     """Points on their principal axes that have these squared distances (classical scaling)."""
-    variances, axes = np.linalg.eigh(-0.5 * views.centred(views.centred(squared).T))
+    variances, axes = np.linalg.eigh(-0.5 * spectra.centred(spectra.centred(squared).T))
     return (axes * np.sqrt(np.maximum(variances, 0)))[:, -DIMENSIONS:]
 
 

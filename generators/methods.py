@@ -1,16 +1,12 @@
 """The table of methods, by the names that the CLI, the API and saved files use. Each loads on first use."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.core.registry import class_named, require_choice
 
-if TYPE_CHECKING:
-    from generators.base import Generator
-
-DEFAULT_METHOD, CLUSTER_METHOD, RARE_METHOD = "default", "wgan-gp", "rare-normals"
+DEFAULT_METHOD, CLUSTER_METHOD = "default", "wgan-gp"
 TRANSFORM_METHODS = (
     "noise",
     "coloured-noise",
@@ -45,7 +41,7 @@ METHODS = {
     "diffusion": "latent.diffusion.Diffusion",
     "latent-smote": "latent.smote.LatentSmote",
     "sparse-filling": "latent.sparse_filling.SparseFilling",
-    RARE_METHOD: "latent.rare_normals.RareNormals",
+    "rare-normals": "latent.rare_normals.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 
@@ -69,17 +65,5 @@ class Options:
             raise InputError(f"the loss is a choice only for --method cgan, not for {self.method}")
 
 
-def generator_named(name: str) -> "type[Generator]":
-    return class_named(name, METHODS, "generators", "method")
-
-
-def class_named(name: str, table: Mapping[str, str], package: str, what: str) -> Any:
-    """Import the class that a table of methods lists."""
-    require_choice(name, table, what)
-    module, _, kind = table[name].rpartition(".")
-    return resolve_name(f"{package}.{module}:{kind}")
-
-
-def require_choice(name: str, choices: Collection[str], what: str) -> None:
-    if name not in choices:
-        raise InputError(f"there is no {what} '{name}'; choose from {', '.join(choices)}")
+def generator_named(name: str) -> Any:
+    return class_named(name, METHODS, "augment.generators", "method")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from quality.distances.mean_discrepancy import squared_distances
+from augment.quality.distances.mean_discrepancy import squared_distances
 
 NEIGHBOURS = 5
 

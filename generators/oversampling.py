@@ -7,16 +7,16 @@ from typing import NoReturn
 import numpy as np
 from scipy import fft
 
-from generators.barycentre import barycentre
-from generators.base import Conditions, Generator
-from generators.neighbours import NEIGHBOURS, foreign_share, nearest
-from generators.samples import Samples, join
-from generators.transforms.amplitude import Noise
-from quality.arrays import at_samples, level_and_swing, rms, to_unit_rms
-from quality.context import Label
-from quality.errors import InputError
-from quality.gate.sight import Units
-from quality.views import channel_spread, nonzero
+from augment.core.errors import InputError
+from augment.data.context import Label
+from augment.generators.barycentre import barycentre
+from augment.generators.base import Conditions, Generator
+from augment.generators.neighbours import NEIGHBOURS, foreign_share, nearest
+from augment.generators.samples import Samples, join
+from augment.generators.transforms.amplitude import Noise
+from augment.quality.gate.features import Units
+from augment.signal.arrays import at_samples, dc_and_ac, rms, to_unit_rms
+from augment.signal.spectra import channel_spread, nonzero
 
 BORDER_NEIGHBOURS = 10
 WARPING_BAND = 8
@@ -30,7 +30,7 @@ class Smote(Generator):
     Vibration is paired in a view that is blind to phase, and the pair is then aligned, since windows of
     unrelated phase would cancel.
 
-    >>> from quality.context import Context
+    >>> from augment.data.context import Context
     >>> X = np.array([[[0, 0, 0, 0]], [[2, 2, 2, 4]]])
     >>> made = Smote().fit(X, np.zeros(2), Context("process")).sample({0: 5}, np.random.default_rng(0))
     >>> bool((made.X[..., 3] == 2 * made.X[..., 0]).all())
@@ -88,9 +88,9 @@ class Smote(Generator):
     def _blend(self, first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
         if not self.aligns:
             return first + share.astype(first.dtype) * (second - first)
-        level, swing = level_and_swing(first + share * (aligned(second, first) - first))
-        loudness = (1 - share) * rms(level_and_swing(first)[1]) + share * rms(level_and_swing(second)[1])
-        return level + loudness * to_unit_rms(swing)
+        level, ac = dc_and_ac(first + share * (aligned(second, first) - first))
+        loudness = (1 - share) * rms(dc_and_ac(first)[1]) + share * rms(dc_and_ac(second)[1])
+        return level + loudness * to_unit_rms(ac)
 
 
 class BorderlineSmote(Smote):
@@ -150,6 +150,6 @@ def refuse_lone_window(label: Label, method: str) -> NoReturn:
 
 def aligned(X: np.ndarray, to: np.ndarray) -> np.ndarray:
     """Rotate each window to where it correlates best with its partner."""
-    mine, theirs = (fft.rfft(to_unit_rms(level_and_swing(own)[1])) for own in (X, to))
+    mine, theirs = (fft.rfft(to_unit_rms(dc_and_ac(own)[1])) for own in (X, to))
     lags = fft.irfft((mine * theirs.conj()).sum(1), X.shape[-1]).argmax(-1)
     return at_samples(X, (np.arange(X.shape[-1]) + lags[:, None]) % X.shape[-1])

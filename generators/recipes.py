@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from generators.base import Conditions, Generator, speed_change
-from generators.samples import Samples, join
-from generators.surrogates import Surrogates
-from generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
-from generators.transforms.base import Step
-from generators.transforms.process import OperatingPoint, Severity
-from generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
-from generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
-from quality.context import Kind, Label
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.data.context import Kind, Label
+from augment.generators.base import Conditions, Counts, Generator, speed_change, with_surplus
+from augment.generators.samples import Samples, join
+from augment.generators.surrogates import Surrogates
+from augment.generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
+from augment.generators.transforms.base import Step
+from augment.generators.transforms.process import OperatingPoint, Severity
+from augment.generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
+from augment.generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
 
 FOR_ANY_DATA: dict[str, Step] = {
     "noise": Noise(),
@@ -83,6 +83,11 @@ class OneTransform(Recipe):
 
 class DefaultRecipe(Recipe):
     """Vibration changes tuning, speed and path. Process data gets fresh noise, a severity and an operating point."""
+
+    clustered_kinds = ("process",)
+
+    def default_counts(self, counts: Counts, levelling: Counts, conditions: Conditions) -> Counts:
+        return with_surplus(levelling, counts)
 
     def prepare(self, rng: np.random.Generator) -> None:
         if self.context.kind == "vibration":

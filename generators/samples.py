@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from quality.gate.changes import Declared
+from augment.data.schema import NO_PARENT
+from augment.quality.gate.changes import Declared
 
-NO_PARENT = -1
 Columns = Mapping[str, np.ndarray]
 
 

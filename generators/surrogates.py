@@ -5,15 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from generators.base import Conditions, Generator
-from generators.codecs.cluster import ClusterModel, Shaper
-from generators.codecs.courses import ENOUGH_WINDOWS, Donor
-from generators.samples import NO_PARENT, Samples, join
-from generators.transforms.timing import TimeWarp
-from quality.compiled import in_threads
-from quality.context import Label
-from quality.gate.copies import Originals
-from quality.views import channel_spread, nonzero
+from augment.core.parallel import in_threads
+from augment.data.context import Label
+from augment.data.schema import NO_PARENT
+from augment.generators.base import Conditions, Generator
+from augment.generators.codecs.cluster import ClusterModel, Shaper
+from augment.generators.codecs.courses import ENOUGH_WINDOWS, Donor
+from augment.generators.samples import Samples, join
+from augment.generators.transforms.timing import TimeWarp
+from augment.quality.gate.copies import Originals
+from augment.signal.spectra import channel_spread, nonzero
 
 MAX_MEMBERS = 64
 MEMBER_VALUES = 2**19

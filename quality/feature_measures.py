@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quality.context import Kind, infer_kind
-from quality.distances.arguments import as_equal_sets
-from quality.distances.set_measures import frechet_distance, separability
-from quality.gate.sight import Units
+from augment.data.context import Kind, infer_kind
+from augment.quality.distances.arguments import as_equal_sets
+from augment.quality.distances.set_measures import frechet_distance, separability
+from augment.quality.gate.features import Units
 
 
 def frechet(A: ArrayLike, B: ArrayLike, *, kind: Kind | None = None) -> float:

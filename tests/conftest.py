@@ -3,7 +3,7 @@ import pytest
 from typer.testing import CliRunner
 
 from augment.cli import app
-from generators.gan import wgan
+from augment.generators.gan import wgan
 
 
 @pytest.fixture

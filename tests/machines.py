@@ -4,7 +4,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from augment import Windows
-from quality.bearing import CATALOGUE
+from augment.signal.bearing import CATALOGUE
 
 RATE, RPM, LENGTH = 12_000, 1800, 1024
 ORDERS = CATALOGUE["6205"].fault_orders()

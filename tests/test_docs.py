@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 
 import augment
 from augment.cli import app
-from augment.diagnosers import deep as diagnosing
-from augment.diagnosers.loop import train
-from augment.regressors import deep as regressing
+from augment.models.diagnosis import deep as diagnosing
+from augment.models.diagnosis.loop import train
+from augment.models.regression import deep as regressing
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

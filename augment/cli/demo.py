@@ -11,7 +11,7 @@ from augment.cli import options
 from augment.cli.generate import show_summary
 
 if TYPE_CHECKING:
-    from augment.windows import Windows
+    from augment.data.windows import Windows
 
 PER_CLASS = 100
 
@@ -29,7 +29,7 @@ def demo(
     import webbrowser
 
     from augment.cli import terminal
-    from augment.files import replacing
+    from augment.core.files import replacing
 
     source, balanced, picture = out / "simulated.npz", out / "balanced.npz", out / "comparison.png"
     terminal.say("The input is simulated, not recorded: a 6205 bearing, healthy and with three faults.")
@@ -49,9 +49,9 @@ def demo(
 
 def _picture_of(result: "Windows") -> bytes:
     """A PNG of each class's input beside its synthetic windows."""
-    from augment.evidence import context_of, labels_of
-    from quality.report.exhibits import Pair
-    from quality.report.figures import comparison
+    from augment.data.selection import context_of, labels_of
+    from augment.quality.report.figures import comparison
+    from augment.quality.report.plot_data import Pair
 
     def pair(label: str) -> Pair:
         real, new = (result[(result.y == label) & (result.is_synthetic == side)] for side in (False, True))

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import augment
 from augment.cli import options
-from augment.detectors.methods import DEFAULT_DETECTOR, DETECTORS, FALSE_ALARMS
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.models.detection.methods import DEFAULT_DETECTOR, DETECTORS, FALSE_ALARMS
 
 
 @options.reads_recordings
@@ -52,10 +52,10 @@ def detect(
       augment detect tomorrow.csv --from pump.detector --out alarms.csv
     """
     from augment.cli import terminal
-    from augment.detectors.tables import recording_table
-    from augment.files import check_outputs
-    from augment.loading import load_like
-    from augment.tables import write_csv
+    from augment.core.csv import write_csv
+    from augment.io.loading import load_like
+    from augment.io.outputs import check_outputs
+    from augment.models.detection.tables import recording_table
 
     with terminal.running() as progress:
         check_outputs([out, summary, save_detector], [data, healthy, saved])
@@ -75,7 +75,7 @@ def detect(
                     "a saved detector keeps its method and threshold; to change them, give --healthy"
                 )
             detector = augment.Detector.load(saved, device=device)
-            shape = detector.intake_.length, detector.intake_.rate
+            shape = detector.preprocessor_.length, detector.preprocessor_.rate
         else:
             raise InputError("give either healthy recordings with --healthy, or a saved detector with --from")
         windows = load_like(data, *shape, **reading | {"healthy_label": None})

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 import augment
 from augment.cli import options
-from augment.diagnosers.methods import DEFAULT_DIAGNOSER
-from generators.methods import DEFAULT_METHOD
+from augment.generators.methods import DEFAULT_METHOD
+from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER
 
 COLUMNS = {
     "balanced_accuracy": "Balanced accuracy",
@@ -67,7 +67,7 @@ def evaluate(
       augment evaluate plant.csv --value-column butane --methods default,fine-tune --out report.html
     """
     from augment.cli import terminal
-    from augment.files import check_outputs
+    from augment.io.outputs import check_outputs
 
     runs = out.with_suffix(".runs.csv")
     with terminal.running() as progress:

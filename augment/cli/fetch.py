@@ -23,7 +23,7 @@ def fetch(
       augment generate cwru/manifest.csv --per-class 600 --out balanced.npz
     """
     from augment.cli import terminal
-    from augment.readers.cwru import fetch_cwru
+    from augment.io.cwru import fetch_cwru
 
     with terminal.running() as progress:
         if name.lower() != "cwru":

@@ -8,10 +8,10 @@ from typer import Argument, Exit, Option
 
 import augment
 from augment.cli import options
-from generators.methods import CLUSTER_METHOD, LOSSES, METHODS
+from augment.generators.methods import CLUSTER_METHOD, LOSSES, METHODS
 
 if TYPE_CHECKING:
-    from augment.windows import Windows
+    from augment.data.windows import Windows
 
 
 @options.reads_recordings
@@ -64,9 +64,9 @@ def generate(
       augment generate manifest.csv --window 1024 --cluster --per-class 200 --out balanced.npz
     """
     from augment.cli import terminal
-    from augment.exporting import writer_for
-    from augment.files import check_outputs
-    from augment.loading import load_unlabelled
+    from augment.data.export import writer_for
+    from augment.io.loading import load_unlabelled
+    from augment.io.outputs import check_outputs
 
     partial, shortfall = out.with_name(f"{out.stem}.partial{out.suffix}"), None
     with terminal.running() as progress:

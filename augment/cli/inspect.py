@@ -26,7 +26,7 @@ def inspect(
       augment inspect recordings --channels DE --rate 12000
     """
     from augment.cli import terminal
-    from augment.files import check_outputs
+    from augment.io.outputs import check_outputs
 
     with terminal.running():
         if out.suffix.lower() != ".png":

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from quality.errors import InputError
+from augment.core.errors import InputError
 
 READING = {
     "window": Annotated[int | None, Option(metavar="N", help="Samples in a window.  [default: chosen]")],

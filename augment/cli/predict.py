@@ -36,11 +36,11 @@ def predict(
       augment predict pump.model today.npy --rate 12000 --rpm 1750 --out labels.csv
       augment predict butane.model today.csv --out butane.csv
     """
-    from augment.bundles import kind_of_bundle
     from augment.cli import terminal
-    from augment.files import check_outputs
-    from augment.soft_sensor import KIND as SOFT_SENSOR
-    from augment.tables import write_csv
+    from augment.core.csv import write_csv
+    from augment.io.bundles import kind_of_bundle
+    from augment.io.outputs import check_outputs
+    from augment.models.regression.soft_sensor import KIND as SOFT_SENSOR
 
     with terminal.running():
         check_outputs([out, summary], [model, data])
@@ -57,23 +57,27 @@ def predict(
 
 
 def _labels(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
-    from augment.loading import load_like
-    from augment.predictions import recording_table, window_table
+    from augment.io.loading import load_like
+    from augment.models.predictions import recording_table, window_table
 
     diagnoser = augment.Diagnoser.load(model, device=device)
-    windows = load_like(data, diagnoser.method_.intake.length, diagnoser.method_.intake.rate, **reading)
+    windows = load_like(
+        data, diagnoser.method_.preprocessor.length, diagnoser.method_.preprocessor.rate, **reading
+    )
     novelty = diagnoser.novelty(windows) if diagnoser.unknown else None
     result = windows, diagnoser.classes_, diagnoser.predict_proba(windows), novelty
     return window_table(*result), recording_table(*result), []
 
 
 def _values(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
-    from augment.regressors.estimates import errors, estimate_table, group_table
-    from augment.regressors.reading import load_inputs
+    from augment.models.regression.estimates import errors, estimate_table, group_table
+    from augment.models.regression.reading import load_inputs
 
     sensor = augment.SoftSensor.load(model, device=device)
-    intake = sensor.intake_
-    windows = load_inputs(data, intake.channels, intake.length, intake.rate, values=True, **reading)
+    preprocessor = sensor.preprocessor_
+    windows = load_inputs(
+        data, preprocessor.channels, preprocessor.length, preprocessor.rate, values=True, **reading
+    )
     table, remarks = estimate_table(windows, sensor.predict(windows)), []
     if "measured" in table and (count := table.measured.count()):
         scores = "RMSE {rmse:.3g}, MAE {mae:.3g}, correlation {correlation:.3g}"

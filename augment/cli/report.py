@@ -41,8 +41,8 @@ def quality_report(
       quality-report real.npz synthetic.npz --out report.html --keep kept.npz
     """
     from augment.cli import terminal
-    from augment.files import check_outputs
-    from augment.loading import load_candidates
+    from augment.io.loading import load_candidates
+    from augment.io.outputs import check_outputs
 
     with terminal.running():
         check_outputs([out, verdicts, json, keep], [real, synthetic])

@@ -9,7 +9,7 @@ import augment
 from augment.cli import options
 
 if TYPE_CHECKING:
-    from augment.windows import Windows
+    from augment.data.windows import Windows
 
 
 @options.reads_recordings
@@ -58,8 +58,8 @@ def simulate(
       augment simulate --bearing 6205 --faults inner,outer,ball --healthy healthy.npz --out simulated.npz
     """
     from augment.cli import terminal
-    from augment.exporting import writer_for
-    from augment.files import check_outputs
+    from augment.data.export import writer_for
+    from augment.io.outputs import check_outputs
 
     with terminal.running() as progress:
         writer_for(out)
@@ -91,7 +91,7 @@ def _show_summary(result: "Windows", path: Path) -> None:
     from collections import Counter
 
     from augment.cli import terminal
-    from augment.evidence import labels_of
+    from augment.data.selection import labels_of
 
     assert result.geometry
     count, diameter, pitch, angle = result.geometry

@@ -13,8 +13,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from quality.errors import InputError
-from quality.progress import Progress
+from augment.core.errors import InputError
+from augment.core.progress import Progress
 
 FAILED, SHORT = 1, 3
 WIDTH_WITHOUT_TERMINAL = 160

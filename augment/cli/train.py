@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 import augment
 from augment.cli import options
-from augment.diagnosers.methods import DEFAULT_DIAGNOSER, DIAGNOSERS
-from augment.regressors.methods import REGRESSORS
-from generators.methods import DEFAULT_METHOD
+from augment.generators.methods import DEFAULT_METHOD
+from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER, DIAGNOSERS
+from augment.models.regression.methods import REGRESSORS
 
 
 @options.reads_recordings
@@ -57,7 +57,7 @@ def train(
       augment train plant.csv --value-column butane --labelled-target lab.csv --out butane.model
     """
     from augment.cli import terminal
-    from augment.files import check_outputs
+    from augment.io.outputs import check_outputs
 
     with terminal.running() as progress:
         check_outputs([out], [data, target, labelled_target, pretrained])
@@ -93,8 +93,8 @@ def train(
 def _load_target(
     path: Path | None, source: "augment.Windows", reading: dict[str, Any], *, labelled: bool
 ) -> "augment.Windows | None":
-    from augment.loading import load_like
-    from augment.regressors.reading import load_inputs
+    from augment.io.loading import load_like
+    from augment.models.regression.reading import load_inputs
 
     if path is None:
         return None

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from augment.evidence import labels_of
-from augment.splitting import column_of, overlapping
-from augment.windows import Windows
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.data.selection import labels_of
+from augment.data.splitting import column_of, overlapping
+from augment.data.windows import Windows
 
 MOST_FOLDS = 5
 TIME_FOLDS = 3

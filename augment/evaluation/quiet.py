@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from augment.jobs import Job, Result, Scheduler, Shared, connected, workers
-from quality.progress import Progress
+from augment.core.jobs import Job, Result, Scheduler, Shared, connected, workers
+from augment.core.progress import Progress
 
 log = logging.getLogger("augment")
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from augment.core.csv import write_csv
+from augment.core.files import PathLike, replacing
+from augment.core.html import render_page
+from augment.data.selection import labels_of
+from augment.data.windows import Windows
 from augment.evaluation.scores import INTERVAL, event_scores, resampled_accuracy, scores
-from augment.evidence import labels_of
-from augment.files import PathLike, replacing
-from augment.tables import write_csv
-from augment.windows import Windows
-from quality.report.templates import render_page
 
 BASELINE = "none"
 

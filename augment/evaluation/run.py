@@ -7,25 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from augment.diagnosers.methods import (
-    DEFAULT_DIAGNOSER,
-    DIAGNOSERS,
-    NEED_LABELLED_TARGET,
-    NEED_TARGET,
-    WITHOUT_NETWORK,
-)
+from augment.core.errors import InputError
+from augment.core.jobs import Scheduler
+from augment.core.progress import Progress, silent
+from augment.data.selection import described, require_windows, stopped_windows
+from augment.data.windows import Windows
 from augment.evaluation.folds import plan_folds
 from augment.evaluation.quiet import quiet_results
 from augment.evaluation.result import BASELINE, Evaluation, Outcome
 from augment.evaluation.trials import OwnGenerator, Trials, oversampled
 from augment.evaluation.values.result import ValueEvaluation
 from augment.evaluation.values.run import evaluate_values
-from augment.evidence import described, require_windows, stopped_windows
-from augment.jobs import Scheduler
-from augment.windows import Windows
-from generators.methods import DEFAULT_METHOD, METHODS
-from quality.errors import InputError
-from quality.progress import Progress, silent
+from augment.generators.methods import DEFAULT_METHOD, METHODS
+from augment.models.diagnosis.methods import (
+    DEFAULT_DIAGNOSER,
+    DIAGNOSERS,
+    NEED_LABELLED_TARGET,
+    NEED_TARGET,
+    WITHOUT_NETWORK,
+)
 
 OVERSAMPLING = "oversampling"
 ADAPTING = (DEFAULT_DIAGNOSER, *NEED_TARGET)

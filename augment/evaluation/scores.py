@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn import metrics
 
-from augment.windows import Windows
-from quality.context import Label
+from augment.data.context import Label
+from augment.data.windows import Windows
 
 RESAMPLES = 1000
 INTERVAL = (0.025, 0.975)

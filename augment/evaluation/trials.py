@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from augment.diagnosers.methods import DEFAULT_DIAGNOSER, DIAGNOSERS, diagnoser_named
-from augment.diagnosers.training_set import training_set
-from augment.diagnosis import Diagnoser
+from augment.core.progress import silent
+from augment.data.selection import labels_of, select_real
+from augment.data.windows import Windows
 from augment.evaluation.folds import Plan
 from augment.evaluation.result import BASELINE
-from augment.evidence import gather_evidence, labels_of
-from augment.windows import Windows
-from generators.methods import DEFAULT_METHOD, METHODS, generator_named
-from quality.progress import silent
+from augment.generators.methods import DEFAULT_METHOD, METHODS, generator_named
+from augment.models.diagnosis.diagnoser import Diagnoser
+from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER, DIAGNOSERS, diagnoser_named
+from augment.models.diagnosis.training_set import training_set
 
 REAL_PER_CLASS, REAL_VALUES = 1000, 2**24
 
@@ -60,7 +60,7 @@ class Trials:
 
     def _training_windows(self, rows: np.ndarray, seed: int) -> Windows:
         rng = np.random.default_rng(seed)
-        sample = gather_evidence(self.data[rows], per_class=REAL_PER_CLASS, values=REAL_VALUES, rng=rng)
+        sample = select_real(self.data[rows], per_class=REAL_PER_CLASS, values=REAL_VALUES, rng=rng)
         y = labels_of(sample)
         chosen = [np.flatnonzero(y == c)[: None if c == sample.healthy else self.shots] for c in np.unique(y)]
         return sample[np.concatenate(chosen)]

@@ -8,10 +8,10 @@ import torch
 from timing import best_seconds, heading, row
 from timings.made_up import vibration
 
-from generators.codecs.cluster import ClusterModel
-from generators.gan import training
-from generators.gan.patches import cut_patches, side_by_side
-from generators.methods import Options
+from augment.generators.codecs.cluster import ClusterModel
+from augment.generators.gan import training
+from augment.generators.gan.patches import cut_patches, side_by_side
+from augment.generators.methods import Options
 
 CLUSTERS, STEPS = 50, 40
 

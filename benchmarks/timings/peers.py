@@ -18,9 +18,9 @@ from tslearn.barycenters import dtw_barycenter_averaging
 
 import augment
 from augment import transforms
-from augment.diagnosers.loop import BATCH
-from generators.barycentre import ROUNDS
-from generators.oversampling import WARPING_BAND
+from augment.generators.barycentre import ROUNDS
+from augment.generators.oversampling import WARPING_BAND
+from augment.models.diagnosis.loop import BATCH
 
 STEPS = 100
 

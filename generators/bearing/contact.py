@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from generators.bearing.motion import TURN, Pits
-from quality.compiled import kernel
+from augment.core.parallel import kernel
+from augment.generators.bearing.motion import TURN, Pits
 
 # Raising to a roller's power would be most of the work, so it is tabled up to this share of the roller's radius.
 POWERS, POWERS_REACH = 2048, 0.005

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import fft, ndimage
 
-from generators.base import Conditions, Generator, spread_over
-from generators.bearing.housing import MeasuredHousing
-from generators.bearing.lines import find_line
-from generators.bearing.machine import Machine
-from generators.bearing.search import Candidate, character, evolve
-from generators.bearing.variation import Setup, fault_of
-from generators.bearing.varied import at_speed
-from generators.samples import Samples, join
-from quality import views
-from quality.arrays import level_and_swing, rms, to_unit_rms
-from quality.bearing import CATALOGUE, DIMENSIONS_HELP
-from quality.compiled import in_threads
-from quality.context import Label
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.core.parallel import in_threads
+from augment.data.context import Label
+from augment.generators.base import Conditions, Generator, spread_over
+from augment.generators.bearing.housing import MeasuredHousing
+from augment.generators.bearing.lines import find_line
+from augment.generators.bearing.machine import Machine
+from augment.generators.bearing.search import Candidate, character, evolve
+from augment.generators.bearing.variation import Setup, fault_of
+from augment.generators.bearing.varied import at_speed
+from augment.generators.samples import Samples, join
+from augment.signal import spectra
+from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
+from augment.signal.bearing import CATALOGUE, DIMENSIONS_HELP
 
 # The shares of the power in the blows that each candidate is tried with. The rest is steady noise.
 SHARES = np.array([0.1, 0.4, 0.7, 0.9, 0.98])
@@ -88,12 +88,12 @@ class FittedSimulator(Generator):
         return join(parts).take(rng.permutation(count))
 
     def _fit(self, label: Label, rows: np.ndarray, rng: np.random.Generator) -> Fit:
-        swing = level_and_swing(self.X[rows])[1]
-        fit = Fit(rows, MeasuredHousing.fit(swing), 1.0, [])
+        ac = dc_and_ac(self.X[rows])[1]
+        fit = Fit(rows, MeasuredHousing.fit(ac), 1.0, [])
         if label == self.context.healthy:
             return fit
         named = fault_of(str(label))
-        kind, true_speed = find_line(swing, self.rpm[rows], self.setup, named)
+        kind, true_speed = find_line(ac, self.rpm[rows], self.setup, named)
         fault = named or (kind,)
         self.setup.check(fault, self.rpm[rows].max(), self.rpm[rows].max())
         if not named:
@@ -123,21 +123,21 @@ class FittedSimulator(Generator):
 
     def _noise(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The spectra of real windows at random phases, which keeps their tones and loses their blows."""
-        spectrum = views.tapered_spectrum(level_and_swing(self.X[rows])[1])
+        spectrum = spectra.tapered_spectrum(dc_and_ac(self.X[rows])[1])
         phases = np.exp(2j * np.pi * rng.random((len(rows), 1, spectrum.shape[-1]))).astype(spectrum.dtype)
         return to_unit_rms(fft.irfft(spectrum * phases, self.setup.length))
 
     def _mixed(self, rows: np.ndarray, blows: np.ndarray, noise: np.ndarray, share: np.ndarray) -> np.ndarray:
         """Blows and noise, with the level, the strength and the broad spectrum of these real windows."""
-        level, swing = level_and_swing(self.X[rows])
-        X = (share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(swing.dtype)
+        level, ac = dc_and_ac(self.X[rows])
+        X = (share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(ac.dtype)
         wide = np.pad(X, ((0, 0), (0, 0), (MARGIN, MARGIN)), "reflect")
         size = wide.shape[-1]
         wanted, own = (
             ndimage.gaussian_filter1d(
-                views.power_spectrum(part, size), max(size * SMOOTHING, 1), mode="mirror"
+                spectra.power_spectrum(part, size), max(size * SMOOTHING, 1), mode="mirror"
             )
-            for part in (to_unit_rms(swing), X)
+            for part in (to_unit_rms(ac), X)
         )
-        X = fft.irfft(fft.rfft(wide) * np.sqrt(wanted / views.nonzero(own)), size)[..., MARGIN:-MARGIN]
-        return level + rms(swing) * to_unit_rms(views.centred(X))
+        X = fft.irfft(fft.rfft(wide) * np.sqrt(wanted / spectra.nonzero(own)), size)[..., MARGIN:-MARGIN]
+        return level + rms(ac) * to_unit_rms(spectra.centred(X))

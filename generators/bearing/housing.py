@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from scipy.signal import lfilter
 
-from generators.resonances import Resonances
-from generators.transforms.base import log_uniform
-from generators.transforms.vibration import FILTER_ORDER
-from quality.arrays import to_unit_rms
+from augment.generators.transforms.base import log_uniform
+from augment.generators.transforms.vibration import FILTER_ORDER
+from augment.signal.arrays import to_unit_rms
+from augment.signal.resonances import Resonances
 
 RUN_IN = 384  # samples in which the ringing builds up, before a window begins
 MAX_MODES = 4

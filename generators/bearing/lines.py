@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from generators.bearing.variation import MIN_IMPACTS, Fault, Setup
-from quality.gate.impacts import HARMONICS, MIN_CONTRAST, OFFSETS, OVERSAMPLING
-from quality.views import envelope_spectrum, nonzero, spectral_floor
+from augment.generators.bearing.variation import MIN_IMPACTS, Fault, Setup
+from augment.quality.gate.impacts import HARMONICS, MIN_CONTRAST, OFFSETS, OVERSAMPLING
+from augment.signal.spectra import envelope_spectrum, nonzero, spectral_floor
 
 
 def find_line(X: np.ndarray, rpm: np.ndarray, setup: Setup, named: Fault) -> tuple[str, float]:

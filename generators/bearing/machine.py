@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quality.bearing import CATALOGUE, Geometry
+from augment.signal.bearing import CATALOGUE, Geometry
 
 # Mass (kg), damping (N s/m) and stiffness (N/m) of the inner and the outer ring: values in public use for a 6205.
 RINGS = np.array([[50.0, 1376.8, 7.42e7], [5.0, 2210.7, 1.51e7]])

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from scipy.signal import firwin
 
-from generators.bearing.contact import integrate
-from generators.bearing.machine import REFERENCE, Machine
-from generators.bearing.motion import Motion, draw_motion
+from augment.generators.bearing.contact import integrate
+from augment.generators.bearing.machine import REFERENCE, Machine
+from augment.generators.bearing.motion import Motion, draw_motion
 
 # For a 6205. It is about a hundredth of the period at which the outer ring bounces on the elements.
 LONGEST_STEP_S = 1.1e-5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import lfilter
 
-from generators.bearing.machine import Defect, Machine
+from augment.generators.bearing.machine import Defect, Machine
 
 TURN = 2 * math.pi
 # A ball whose axis wanders also skids: its spin scatters this many times more for each unit of wander.

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from generators.bearing.machine import Defect, Machine
-from quality import views
-from quality.arrays import at_times, level_and_swing, to_unit_rms
-from quality.gate.impacts import HARMONICS
+from augment.generators.bearing.machine import Defect, Machine
+from augment.quality.gate.impacts import HARMONICS
+from augment.signal import spectra
+from augment.signal.arrays import at_times, dc_and_ac, to_unit_rms
 
 Part = TypeVar("Part", Machine, Defect)
 
@@ -36,10 +36,10 @@ def evolve(
 
 def character(X: np.ndarray, impacts: np.ndarray) -> np.ndarray:
     """How the windows' impacts repeat and stand out, whatever their colour. Each should hold so many `impacts`."""
-    unit = to_unit_rms(level_and_swing(X)[1])
-    spectrum = views.envelope_spectrum(unit)
+    unit = to_unit_rms(dc_and_ac(X)[1])
+    spectrum = spectra.envelope_spectrum(unit)
     lines = at_times(spectrum, np.outer(impacts, HARMONICS)) ** 0.5 / 2
-    parts = (views.rhythm(spectrum, impacts / impacts[0]), lines, 2 * views.amplitudes(unit))
+    parts = (spectra.rhythm(spectrum, impacts / impacts[0]), lines, 2 * spectra.amplitudes(unit))
     return np.concatenate([part.mean(0).ravel() / part.shape[-1] ** 0.5 for part in parts])
 
 

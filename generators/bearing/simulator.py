@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from generators.base import spread_over
-from generators.bearing.fitted import FittedSimulator
-from generators.bearing.variation import Fault, Setup
-from generators.bearing.varied import VariedSimulator
-from generators.samples import NO_PARENT, Samples, join
-from quality.context import Context, Label
-from quality.instruments import Instruments
+from augment.data.context import Context, Label
+from augment.data.instruments import Instruments
+from augment.data.schema import NO_PARENT
+from augment.generators.base import spread_over
+from augment.generators.bearing.fitted import FittedSimulator
+from augment.generators.bearing.variation import Fault, Setup
+from augment.generators.bearing.varied import VariedSimulator
+from augment.generators.samples import Samples, join
 
 
 class Simulator:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generators.bearing.housing import RUN_IN, Housing, MeasuredHousing
-from generators.bearing.machine import Defect, Machine
-from generators.bearing.model import Run
-from generators.transforms.base import log_uniform
-from quality.arrays import to_unit_rms
-from quality.bearing import Geometry, fault_named_by
-from quality.errors import InputError
-from quality.views import centred
+from augment.core.errors import InputError
+from augment.generators.bearing.housing import RUN_IN, Housing, MeasuredHousing
+from augment.generators.bearing.machine import Defect, Machine
+from augment.generators.bearing.model import Run
+from augment.generators.transforms.base import log_uniform
+from augment.signal.arrays import to_unit_rms
+from augment.signal.bearing import Geometry, fault_named_by
+from augment.signal.spectra import centred
 
 Fault = tuple[str, ...]  # The kinds of its defects. A healthy bearing has none.
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generators.bearing.housing import Housing, MeasuredHousing
-from generators.bearing.variation import Fault, Setup
-from generators.samples import NO_PARENT, Samples
-from generators.transforms.base import log_uniform
-from generators.transforms.vibration import AimedSpeedChange, PathChange, PhaseShift
-from quality.arrays import level_and_swing, rms, to_unit_rms
-from quality.compiled import in_threads
-from quality.context import Label
+from augment.core.parallel import in_threads
+from augment.data.context import Label
+from augment.data.schema import NO_PARENT
+from augment.generators.bearing.housing import Housing, MeasuredHousing
+from augment.generators.bearing.variation import Fault, Setup
+from augment.generators.samples import Samples
+from augment.generators.transforms.base import log_uniform
+from augment.generators.transforms.vibration import AimedSpeedChange, PathChange, PhaseShift
+from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
 
 # The bearing against the background, in dB.
 HEALTHY_DB, FAULT_DB = (-25.0, -5.0), (-8.0, 22.0)
@@ -45,12 +46,12 @@ class VariedSimulator:
         sounds, widths = self._bearings(fault, true_rpm, background.shape[1], rng)
         bearing_db = rng.uniform(*(FAULT_DB if fault else HEALTHY_DB), count)
         ratio = 10 ** (bearing_db[:, None, None] / 20)
-        level, swing = level_and_swing(background)
+        level, ac = dc_and_ac(background)
         # Recorders change range and users normalise, so a fault keeps only a random part of the loudness it adds.
         gain = log_uniform(*GAINS, count, rng)[:, None, None] / np.hypot(1, ratio) ** rng.random(
             (count, 1, 1)
         )
-        X = PathChange(min_rms_db=0)(level + gain * (swing + ratio * rms(swing) * sounds), rng)
+        X = PathChange(min_rms_db=0)(level + gain * (ac + ratio * rms(ac) * sounds), rng)
         drawn = {"speed_error": error, "bearing_db": bearing_db, "defect_mm": widths}
         return Samples(X, np.full(count, label), rpm, np.zeros(count, int), donors[:, None], drawn)
 

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import fft
 
-from quality.views import centred, nonzero, power_spectrum, spectral_floor
+from augment.signal.spectra import centred, nonzero, power_spectrum, spectral_floor
 
 MAX_HARMONICS = 64
 TABLE_SLOTS = 512

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from generators.codecs.courses import Donor
-from generators.codecs.encoding import Encoding
-from generators.codecs.noise import colour_of, coloured
-from generators.codecs.process import ProcessCodec
-from generators.codecs.vibration import VibrationCodec
-from quality.context import Kind
-from quality.views import nonzero
+from augment.data.context import Kind
+from augment.generators.codecs.courses import Donor
+from augment.generators.codecs.encoding import Encoding
+from augment.generators.codecs.noise import colour_of, coloured
+from augment.generators.codecs.process import ProcessCodec
+from augment.generators.codecs.vibration import VibrationCodec
+from augment.signal.spectra import nonzero
 
 # Decoding matches statistics across a batch, so it needs some windows, and works best within the cache.
 MIN_BATCH = 12

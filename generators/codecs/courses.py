@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft, ndimage
 
-from quality.views import centred, nonzero
+from augment.signal.spectra import centred, nonzero
 
 # A cluster with fewer windows borrows this many from the nearest cluster that has them.
 ENOUGH_WINDOWS = 8

@@ -8,10 +8,10 @@ blind to phase, so no draft is drawn towards its anchor's waveform.
 import numpy as np
 from scipy import fft, ndimage
 
-from generators.codecs import traits
-from generators.codecs.outlines import outlined
-from quality.arrays import rms, to_unit_rms
-from quality.views import centred, nonzero, power_spectrum
+from augment.generators.codecs import traits
+from augment.generators.codecs.outlines import outlined
+from augment.signal.arrays import rms, to_unit_rms
+from augment.signal.spectra import centred, nonzero, power_spectrum
 
 STEP_SIZES = np.geomspace(0.08, 0.018, 12, dtype=np.float32)  # in units of a window's loudness
 MOMENTUM = 0.6

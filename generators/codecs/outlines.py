@@ -6,8 +6,8 @@ The longer real windows are, the better they agree in those, and the more plainl
 import numpy as np
 from scipy import fft
 
-from quality import views
-from quality.arrays import rms
+from augment.signal import spectra
+from augment.signal.arrays import rms
 
 # Shorter windows scatter enough by themselves.
 SHORTEST = 4096
@@ -28,8 +28,8 @@ def _steadied(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray) -> np.n
     length = drafts.shape[-1]
 
     def swells(X: np.ndarray) -> np.ndarray:
-        envelope = views.envelope(X)
-        relative = envelope / views.nonzero(envelope.mean(-1, keepdims=True))
+        envelope = spectra.envelope(X)
+        relative = envelope / spectra.nonzero(envelope.mean(-1, keepdims=True))
         return fft.rfft(relative)[..., : length // SWELL_SAMPLES + 1]
 
     own = swells(drafts)
@@ -38,8 +38,11 @@ def _steadied(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray) -> np.n
 
 
 def _equalised(drafts: np.ndarray, real: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    known, length = views.log_spectrum(real), drafts.shape[-1]
-    gap, slack = known[anchors] - views.log_spectrum(drafts), np.median(rms(known - np.roll(known, 1, 0)), 0)
-    gap *= np.maximum(1 - TOLERANCE * slack / views.nonzero(rms(gap)), 0)
+    known, length = spectra.log_spectrum(real), drafts.shape[-1]
+    gap, slack = (
+        known[anchors] - spectra.log_spectrum(drafts),
+        np.median(rms(known - np.roll(known, 1, 0)), 0),
+    )
+    gap *= np.maximum(1 - TOLERANCE * slack / spectra.nonzero(rms(gap)), 0)
     band_of_bin = np.maximum(np.arange(length // 2 + 1) - 1, 0) * gap.shape[-1] // (length // 2)
     return fft.irfft(fft.rfft(drafts) * np.exp(gap / 2)[..., band_of_bin], length)

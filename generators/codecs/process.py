@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from generators.codecs.courses import ENOUGH_WINDOWS, Donor, separate
-from generators.codecs.encoding import Encoding
-from generators.codecs.relations import Relations
-from quality.views import centred, channel_spread, nonzero
+from augment.generators.codecs.courses import ENOUGH_WINDOWS, Donor, separate
+from augment.generators.codecs.encoding import Encoding
+from augment.generators.codecs.relations import Relations
+from augment.signal.spectra import centred, channel_spread, nonzero
 
 # A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more,
 # and by less where there are more than this many real ones.

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from quality.views import centred, channel_spread, nonzero
+from augment.signal.spectra import centred, channel_spread, nonzero
 
 SLACK = 1.1
 TIGHT = 0.8

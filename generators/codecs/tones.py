@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import fft, ndimage
 
-from generators.resonances import Resonances
-from quality.views import nonzero, power_spectrum, spectral_floor
+from augment.signal.resonances import Resonances
+from augment.signal.spectra import nonzero, power_spectrum, spectral_floor
 
 MAX_TONES = 24
 PROMINENCE = 10.0

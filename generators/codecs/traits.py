@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from quality.views import centred, taper, tapered_spectrum
+from augment.signal.spectra import centred, taper, tapered_spectrum
 
 # However long a window is. With more bands, their own scatter would hide a draft's errors.
 BANDS = 256

@@ -6,15 +6,15 @@ from typing import Self
 import numpy as np
 from scipy import fft
 
-from generators.codecs.bands import FRAME, band_envelopes, impose
-from generators.codecs.clocks import Clock
-from generators.codecs.encoding import Encoding
-from generators.codecs.finishing import finish
-from generators.codecs.noise import condensed, recombine
-from generators.codecs.relations import Relations
-from generators.codecs.tones import Tones
-from generators.resonances import Resonances
-from quality.views import centred, nonzero, power_spectrum, tapered_spectrum
+from augment.generators.codecs.bands import FRAME, band_envelopes, impose
+from augment.generators.codecs.clocks import Clock
+from augment.generators.codecs.encoding import Encoding
+from augment.generators.codecs.finishing import finish
+from augment.generators.codecs.noise import condensed, recombine
+from augment.generators.codecs.relations import Relations
+from augment.generators.codecs.tones import Tones
+from augment.signal.resonances import Resonances
+from augment.signal.spectra import centred, nonzero, power_spectrum, tapered_spectrum
 
 CLOCKS = 3
 ROUNDS = 2
@@ -33,7 +33,7 @@ class VibrationCodec:
     carriers: np.ndarray  # (k, channels, bins): condensed spectra of the real sources
     clocks: list[Clock]
     resting: np.ndarray  # (channels * bands, 1): the mean envelope
-    swing: np.ndarray  # (channels * bands, 1): the unit of guides
+    spread: np.ndarray  # (channels * bands, 1): the unit of guides
     spectrum: np.ndarray  # (channels, bins): the mean power of windows at equal loudness
     loudness: np.ndarray  # (channels, 1)
 
@@ -50,13 +50,13 @@ class VibrationCodec:
         source /= nonzero(_loudness(source))
 
         envelopes = band_envelopes(source)
-        resting, swing = envelopes.mean((0, 2))[:, None], nonzero(envelopes.std((0, 2)))[:, None]
+        resting, spread = envelopes.mean((0, 2))[:, None], nonzero(envelopes.std((0, 2)))[:, None]
         departures, clocks, guides = envelopes - resting, [], []
         for _ in range(CLOCKS):
             clocks.append(Clock.find(departures))
             expected = clocks[-1].play(clocks[-1].phases)
             departures -= expected
-            guides.append(expected / swing)
+            guides.append(expected / spread)
         codec = cls(
             real=real,
             offsets=offsets,
@@ -67,7 +67,7 @@ class VibrationCodec:
             carriers=condensed(tapered_spectrum(source, size)),
             clocks=clocks,
             resting=resting,
-            swing=swing,
+            spread=spread,
             spectrum=_mean_spectrum(signal, size),
             loudness=_loudness(signal),
         )
@@ -80,12 +80,12 @@ class VibrationCodec:
     def guide(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Run each clock from a random start, at the pace that it has in the anchor windows."""
         frames = _padded_length(self.length) // FRAME
-        return np.concatenate([c.play(c.restart(anchors, frames, rng)) / self.swing for c in self.clocks], 1)
+        return np.concatenate([c.play(c.restart(anchors, frames, rng)) / self.spread for c in self.clocks], 1)
 
     def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Impose the envelopes and the batch's mean spectrum on noise in turn, add the tones, and finish."""
         size = _padded_length(self.length)
-        expected = self.swing * sum(np.split(encoding.guides, CLOCKS, 1))
+        expected = self.spread * sum(np.split(encoding.guides, CLOCKS, 1))
         envelopes = self.resting + expected + encoding.departures
         response = self.resonances.response(size)
         spectrum = recombine(self.carriers, len(anchors), rng) * response

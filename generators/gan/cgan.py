@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from generators.base import Conditions, Weights, spread_over
-from generators.codecs.cluster import Shaper
-from generators.codecs.encoding import Encoding
-from generators.gan.networks import named, shape_noise
-from generators.gan.patches import mixed
-from generators.gan.training import new_players, train
-from generators.gan.trends import Trends
-from generators.samples import Samples
-from generators.surrogates import Key, Surrogates
-from quality.context import Label
-from quality.progress import Progress
-from quality.views import nonzero
+from augment.core.progress import Progress
+from augment.data.context import Label
+from augment.generators.base import Conditions, Weights, spread_over
+from augment.generators.codecs.cluster import Shaper
+from augment.generators.codecs.encoding import Encoding
+from augment.generators.gan.networks import named, shape_noise
+from augment.generators.gan.patches import mixed
+from augment.generators.gan.training import new_players, train
+from augment.generators.gan.trends import Trends
+from augment.generators.samples import Samples
+from augment.generators.surrogates import Key, Surrogates
+from augment.signal.spectra import nonzero
 
 STEPS = 800
 
@@ -26,6 +26,8 @@ class ConditionalGAN(Surrogates):
     Both networks see the conditions beside the guides. Like the codecs, `Trends` measures what a few windows
     could not teach them: how level and loudness follow each number, so that new values can be asked for.
     """
+
+    takes_conditions, clustered_kinds = True, ("vibration", "process")
 
     def prepare(self, rng: np.random.Generator) -> None:
         numbers = dict(self.context.numbers)

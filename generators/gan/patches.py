@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generators.codecs.encoding import Encoding
-from generators.codecs.noise import colour_of, coloured
-from generators.gan.networks import generator_inputs
+from augment.generators.codecs.encoding import Encoding
+from augment.generators.codecs.noise import colour_of, coloured
+from augment.generators.gan.networks import generator_inputs
 
 PATCH_VALUES = 48
 PATCH_FRAMES = (4, 16)

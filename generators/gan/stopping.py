@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from generators.gan.networks import Layers, generate, guides_of
+from augment.generators.gan.networks import Layers, generate, guides_of
 
 DIRECTIONS = 32
 PATIENCE = 4

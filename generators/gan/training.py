@@ -8,9 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from generators.devices import adam, choose_device, descend, replaying
-from generators.gan.losses import Critic, critic_loss, generator_loss, mean_of_seen, slopes_between
-from generators.gan.networks import (
+from augment.generators.gan.losses import Critic, critic_loss, generator_loss, mean_of_seen, slopes_between
+from augment.generators.gan.networks import (
     Layers,
     criticise,
     generate,
@@ -18,10 +17,11 @@ from generators.gan.networks import (
     new_critic_layers,
     new_generator_layers,
 )
-from generators.gan.patches import Patches
-from generators.gan.screening import Screen
-from generators.gan.stopping import BestSoFar
-from generators.methods import Options
+from augment.generators.gan.patches import Patches
+from augment.generators.gan.screening import Screen
+from augment.generators.gan.stopping import BestSoFar
+from augment.generators.methods import Options
+from augment.nn.devices import adam, choose_device, descend, replaying
 
 BATCH = 64
 CRITIC_STEPS = 2

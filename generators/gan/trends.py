@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from quality.arrays import level_and_swing, rms
-from quality.views import nonzero
+from augment.signal.arrays import dc_and_ac, rms
+from augment.signal.spectra import nonzero
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class Trends:
             )
             return np.linalg.solve(causes.T @ causes + 1e-6 * np.eye(causes.shape[1]), causes.T @ effects)
 
-        level, swing = level_and_swing(X.astype(np.float64))
-        return cls(slopes(level[..., 0]), slopes(np.log(nonzero(rms(swing)[..., 0]))))
+        level, ac = dc_and_ac(X.astype(np.float64))
+        return cls(slopes(level[..., 0]), slopes(np.log(nonzero(rms(ac)[..., 0]))))
 
     def move(self, X: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """The windows after each number has changed by its (n, numbers) steps."""
         gain, shift = np.expm1(steps @ self.log_loudness), steps @ self.level
-        return X + gain[..., None] * level_and_swing(X)[1] + shift[..., None]
+        return X + gain[..., None] * dc_and_ac(X)[1] + shift[..., None]

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from generators.base import Conditions, Generator, Weights
-from generators.devices import choose_device, descend, seeded
-from generators.gan.losses import slopes_between
-from generators.samples import Samples, join
-from quality.context import Label
-from quality.progress import Progress
-from quality.views import channel_spread, nonzero
+from augment.core.progress import Progress
+from augment.data.context import Label
+from augment.generators.base import Conditions, Generator, Weights
+from augment.generators.gan.losses import slopes_between
+from augment.generators.samples import Samples, join
+from augment.nn.devices import choose_device, descend, seeded
+from augment.signal.spectra import channel_spread, nonzero
 
 STEPS, CRITIC_STEPS, BATCH = 1500, 5, 32
 LATENT, WIDTHS, STRIDE, KERNEL = 64, (64, 32, 16), 4, 24

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from generators.base import Weights
-from generators.codecs.cluster import ClusterModel, Shaper
-from generators.gan.networks import Layers, named, shape_noise
-from generators.gan.patches import cut_patches, mixed, side_by_side
-from generators.gan.training import new_players, train
-from generators.surrogates import Key, Surrogates
-from quality.progress import Progress
+from augment.core.progress import Progress
+from augment.generators.base import Weights
+from augment.generators.codecs.cluster import ClusterModel, Shaper
+from augment.generators.gan.networks import Layers, named, shape_noise
+from augment.generators.gan.patches import cut_patches, mixed, side_by_side
+from augment.generators.gan.training import new_players, train
+from augment.generators.surrogates import Key, Surrogates
 
 PRETRAINING_STEPS = 200
 FINE_TUNING_STEPS = 400
@@ -19,12 +19,14 @@ LOT = 32  # Unlabelled windows are measured in runs of so many, as if each were 
 class ClusterGAN(Surrogates):
     """One WGAN-GP per cluster, after Li et al. 2021 (ATR-GAN). docs/methods.md lists the departures.
 
-    >>> from quality.context import Context
+    >>> from augment.data.context import Context
     >>> rng = np.random.default_rng(0)
     >>> gan = ClusterGAN().fit(rng.normal(size=(10, 2, 30)), np.full(10, "leak"), Context("process"))
     >>> gan.sample({"leak": 25}, rng).X.shape
     (25, 2, 30)
     """
+
+    takes_unlabelled = True
 
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
         encodings, most = (

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from generators.base import Weights
-from generators.gan.losses import slopes_between
-from generators.latent.departures import WIDTH, PatchGenerator, Pool
-from generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays
-from generators.latent.training import Trainer
-from quality.progress import Progress
+from augment.core.progress import Progress
+from augment.generators.base import Weights
+from augment.generators.gan.losses import slopes_between
+from augment.generators.latent.departures import WIDTH, PatchGenerator, Pool
+from augment.generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays
+from augment.generators.latent.training import Trainer
 
 STEPS = 300  # in each phase
 PENALTY_WEIGHT = 10.0

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from generators.base import Weights
-from generators.codecs.noise import colour_of, coloured
-from generators.gan.patches import PATCH_VALUES
-from generators.surrogates import Key, Surrogates
-from quality.progress import Progress
+from augment.core.progress import Progress
+from augment.generators.base import Weights
+from augment.generators.codecs.noise import colour_of, coloured
+from augment.generators.gan.patches import PATCH_VALUES
+from augment.generators.surrogates import Key, Surrogates
 
 POOL_PATCHES = 8192
 WIDTH = 128

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from generators.base import Weights
-from generators.latent.departures import WIDTH, PatchGenerator, Pool
-from generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays
-from generators.latent.training import Trainer
-from quality.progress import Progress
+from augment.core.progress import Progress
+from augment.generators.base import Weights
+from augment.generators.latent.departures import WIDTH, PatchGenerator, Pool
+from augment.generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays
+from augment.generators.latent.training import Trainer
 
 STEPS = 1200
 SAMPLING_STEPS = 10

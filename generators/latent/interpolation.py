@@ -5,11 +5,11 @@ import torch
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
-from generators.latent.networks import dense, from_arrays, run
-from generators.latent.outlines import Moves, OutlineGenerator
-from generators.neighbours import nearest
-from generators.oversampling import nearer_first
-from quality.views import nonzero
+from augment.generators.latent.networks import dense, from_arrays, run
+from augment.generators.latent.outlines import Moves, OutlineGenerator
+from augment.generators.neighbours import nearest
+from augment.generators.oversampling import nearer_first
+from augment.signal.spectra import nonzero
 
 COMPONENTS = 64
 WIDTH = 96

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from generators.devices import adam, choose_device, descend
+from augment.nn.devices import adam, choose_device, descend
 
 BATCH = 128
 RATE = 5e-3

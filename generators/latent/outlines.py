@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft, ndimage
 
-from generators.base import Conditions, Generator
-from generators.neighbours import NEIGHBOURS
-from generators.oversampling import refuse_lone_window
-from generators.samples import Samples, join
-from generators.transforms.vibration import PhaseShift
-from quality.arrays import level_and_swing
-from quality.context import Label
-from quality.gate.sight import Units
-from quality.views import log_spectrum, pooled
+from augment.data.context import Label
+from augment.generators.base import Conditions, Generator
+from augment.generators.neighbours import NEIGHBOURS
+from augment.generators.oversampling import refuse_lone_window
+from augment.generators.samples import Samples, join
+from augment.generators.transforms.vibration import PhaseShift
+from augment.quality.gate.features import Units
+from augment.signal.arrays import dc_and_ac
+from augment.signal.spectra import log_spectrum, pooled
 
 POINTS = 32
 
@@ -63,8 +63,8 @@ class OutlineGenerator(Generator):
         X, length = self.X[movers], self.X.shape[-1]
         start, steps = (values.reshape(*X.shape[:2], -1) for values in (self.outlines[movers], steps))
         if self.context.kind == "vibration":
-            level, swing = level_and_swing(X)
-            spectrum = fft.rfft(swing)
+            level, ac = dc_and_ac(X)
+            spectrum = fft.rfft(ac)
             return level + fft.irfft(spectrum * np.exp(_spread(steps, spectrum.shape[-1]) / 2), length)
         change = self.units.unit * _spread(np.sinh(start + steps) - np.sinh(start), length)
         # What is the same in all of its kin, such as a set point, stays.

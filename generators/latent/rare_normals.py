@@ -1,25 +1,28 @@
 """Rare healthy windows, which teach a detector that unusual is not always faulty."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from generators.base import Conditions, Weights
-from generators.gan.losses import critic_loss, generator_loss
-from generators.latent.interpolation import WIDTH, Autoencoder, CodeInterpolation
-from generators.latent.networks import Objective, dense, gaussian_like, to_arrays
-from generators.latent.outlines import highest
-from generators.latent.training import Trainer
-from generators.samples import Samples
-from quality.arrays import rms, to_unit_rms
-from quality.context import Label
-from quality.errors import InputError
-from quality.progress import Progress
+from augment.core.errors import InputError
+from augment.core.progress import Progress
+from augment.data.context import Label
+from augment.generators.base import Conditions, Counts, Weights
+from augment.generators.gan.losses import critic_loss, generator_loss
+from augment.generators.latent.interpolation import WIDTH, Autoencoder, CodeInterpolation
+from augment.generators.latent.networks import Objective, dense, gaussian_like, to_arrays
+from augment.generators.latent.outlines import highest
+from augment.generators.latent.training import Trainer
+from augment.generators.samples import Samples
+from augment.signal.arrays import rms, to_unit_rms
 
 STEPS = 500
 CODE = 8
 PRIOR_WEIGHT = 0.3
 EDGE_SHARE = 0.2
+ADDED_SHARE = 0.1
 
 
 class RareNormals(CodeInterpolation):
@@ -36,6 +39,10 @@ class RareNormals(CodeInterpolation):
         if len(present) > 1:
             raise InputError("rare-normals needs healthy windows; label them normal, or pass --healthy-label")
         return present
+
+    def default_counts(self, counts: Counts, levelling: Counts, conditions: Conditions) -> Counts:
+        """Levelling would add no healthy windows."""
+        return {label: math.ceil(ADDED_SHARE * count) for label, count in counts.items()}
 
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
         coder, critic = Autoencoder(self.spreads, CODE, rng), dense([CODE, WIDTH, WIDTH, 1], rng)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from generators.latent.networks import Objective, train
-from generators.latent.vae import Vae
-from generators.samples import Samples
-from quality.arrays import rms
-from quality.context import Kind
-from quality.gate.sets import HANDFUL
-from quality.gate.sight import Units
-from quality.views import nonzero
+from augment.data.context import Kind
+from augment.generators.latent.networks import Objective, train
+from augment.generators.latent.vae import Vae
+from augment.generators.samples import Samples
+from augment.quality.gate.features import Units
+from augment.quality.gate.sets import HANDFUL
+from augment.signal.arrays import rms
+from augment.signal.spectra import nonzero
 
 SUBSET_SHARE = 0.8
 ATTEMPTS = 5

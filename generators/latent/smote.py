@@ -4,14 +4,14 @@ import numpy as np
 from scipy.special import logsumexp
 from torch import Tensor, nn
 
-from generators.base import Weights
-from generators.latent.interpolation import Autoencoder, CodeInterpolation
-from generators.latent.networks import Objective, dense, to_arrays
-from generators.latent.training import Trainer
-from generators.neighbours import nearest
-from quality.distances.mean_discrepancy import squared_distances
-from quality.progress import Progress
-from quality.views import nonzero
+from augment.core.progress import Progress
+from augment.generators.base import Weights
+from augment.generators.latent.interpolation import Autoencoder, CodeInterpolation
+from augment.generators.latent.networks import Objective, dense, to_arrays
+from augment.generators.latent.training import Trainer
+from augment.generators.neighbours import nearest
+from augment.quality.distances.mean_discrepancy import squared_distances
+from augment.signal.spectra import nonzero
 
 STEPS = 600
 CODE = 32

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from generators.latent.outlines import Moves, OutlineGenerator, highest
-from generators.neighbours import nearest
+from augment.generators.latent.outlines import Moves, OutlineGenerator, highest
+from augment.generators.neighbours import nearest
 
 SPARSE_SHARE = 0.25
 # The usual length of a move, as a share of the distance to a neighbour.

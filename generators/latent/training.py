@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generators.latent.networks import Objective, train
-from generators.methods import Options
-from quality.progress import Progress
+from augment.core.progress import Progress
+from augment.generators.latent.networks import Objective, train
+from augment.generators.methods import Options
 
 # Momentum carries a player past the point where its adversary has already answered.
 MOMENTUM, ADVERSARIAL_MOMENTUM = 0.9, 0.5

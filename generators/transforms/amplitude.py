@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from array_api_compat import array_namespace
 
-from generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from quality.arrays import Array, level_and_swing, like, rms, smooth_curves, to_unit_rms
+from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from augment.signal.arrays import Array, dc_and_ac, like, rms, smooth_curves, to_unit_rms
 
 
 def add_at_snr(X: Array, unit_noise: Array, snr_db: Array) -> Array:
-    return X + unit_noise * (rms(level_and_swing(X)[1]) * 10 ** (snr_db[:, None, None] / -20))
+    return X + unit_noise * (rms(dc_and_ac(X)[1]) * 10 ** (snr_db[:, None, None] / -20))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class Scaling(Transform):
         return {"scale": log_uniform(self.min_factor, self.max_factor, shape[0], rng)}
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        return X + level_and_swing(X)[1] * (drawn["scale"][:, None, None] - 1)
+        return X + dc_and_ac(X)[1] * (drawn["scale"][:, None, None] - 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +68,7 @@ class MagnitudeWarp(Transform):
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
         log_gain = smooth_curves(drawn["curve"], X.shape[-1]) * drawn["magnitude_warp"][:, None, None]
-        return X + level_and_swing(X)[1] * array_namespace(X).expm1(log_gain)
+        return X + dc_and_ac(X)[1] * array_namespace(X).expm1(log_gain)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class Drift(Transform):
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
         wander = to_unit_rms(smooth_curves(drawn["curve"], X.shape[-1]))
-        return X + wander * (rms(level_and_swing(X)[1]) * drawn["drift"][:, None, None])
+        return X + wander * (rms(dc_and_ac(X)[1]) * drawn["drift"][:, None, None])
 
 
 def _gaussian(shape: Shape, rng: np.random.Generator) -> np.ndarray:

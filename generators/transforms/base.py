@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from array_api_compat import array_namespace, is_torch_array
 
-from quality.arrays import Array, like
-from quality.compiled import in_threads
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.core.parallel import in_threads
+from augment.signal.arrays import Array, like
 
 if TYPE_CHECKING:
     from torch import nn
@@ -64,7 +64,7 @@ class Step(ABC):
 
     def module(self) -> "nn.Module":
         """A layer that applies this in training mode only, seeded from torch's own random state."""
-        from generators.transforms.layer import TransformLayer
+        from augment.generators.transforms.layer import TransformLayer
 
         return TransformLayer(self)
 

@@ -1,13 +1,13 @@
 """A transform as a torch layer."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
-from generators.transforms.base import Step
-
 
 class TransformLayer(nn.Module):
-    def __init__(self, transform: Step) -> None:
+    def __init__(self, transform: Callable[[Tensor, int], Tensor]) -> None:
         super().__init__()
         self.transform = transform
 

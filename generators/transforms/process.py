@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from array_api_compat import array_namespace
 
-from generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from quality.arrays import Array, is_flat, like
-from quality.operating import OperatingPoints
+from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from augment.signal.arrays import Array, is_flat, like
+from augment.signal.operating_points import OperatingPoints
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from array_api_compat import array_namespace
 
-from generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from quality.arrays import Array, at_times, like, smooth_curves
+from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from augment.signal.arrays import Array, at_times, like, smooth_curves
 
 
 class Retiming(Transform):

@@ -7,11 +7,20 @@ import numpy as np
 from array_api_compat import array_namespace
 from scipy.fft import next_fast_len
 
-from generators.resonances import Resonances
-from generators.transforms.amplitude import add_at_snr
-from generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from generators.transforms.timing import Stretch
-from quality.arrays import Array, at_samples, at_times, level_and_swing, like, rms, smooth_curves, to_unit_rms
+from augment.generators.transforms.amplitude import add_at_snr
+from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from augment.generators.transforms.timing import Stretch
+from augment.signal.arrays import (
+    Array,
+    at_samples,
+    at_times,
+    dc_and_ac,
+    like,
+    rms,
+    smooth_curves,
+    to_unit_rms,
+)
+from augment.signal.resonances import Resonances
 
 # A short filter takes out the broad resonances and the loudest tones, and cannot learn the impacts' rhythm.
 FILTER_ORDER = 16
@@ -30,7 +39,7 @@ class PhaseShift(Transform):
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
         samples = like(np.arange(X.shape[-1])[None], X)
-        return _looped(X, _loop_length(level_and_swing(X)[1]), drawn["shift"][:, None], samples)
+        return _looped(X, _loop_length(dc_and_ac(X)[1]), drawn["shift"][:, None], samples)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +64,8 @@ class SpeedChange(Transform):
         return {"speed_ratio": ratio, "gain": gain, "start": rng.random((n, 1))} | _grains(ratio, size)
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        xp, (level, swing) = array_namespace(X), level_and_swing(X)
-        unit = to_unit_rms(swing)
+        xp, (level, ac) = array_namespace(X), dc_and_ac(X)
+        unit = to_unit_rms(ac)
         resonances = Resonances.fit(unit, FILTER_ORDER, each=True)
         source, loop = resonances.remove(unit), _loop_length(unit)
         layers = zip(drawn["grain_samples"], drawn["grain_sounds"], strict=True)
@@ -65,7 +74,7 @@ class SpeedChange(Transform):
         )
         size = drawn["grain_samples"].shape[-1]
         rung = xp.fft.irfft(xp.fft.rfft(moved) * resonances.response(size), n=size)[..., -X.shape[-1] :]
-        return level + to_unit_rms(level_and_swing(rung)[1]) * (rms(swing) * drawn["gain"])
+        return level + to_unit_rms(dc_and_ac(rung)[1]) * (rms(ac) * drawn["gain"])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,8 +95,8 @@ class Retuning(Stretch):
     max_ratio: float = 1.015
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        xp, (level, swing), length = array_namespace(X), level_and_swing(X), X.shape[-1]
-        padded, before = _padded(swing)
+        xp, (level, ac), length = array_namespace(X), dc_and_ac(X), X.shape[-1]
+        padded, before = _padded(ac)
         finer = OVERSAMPLING * xp.fft.irfft(xp.fft.rfft(padded), n=OVERSAMPLING * padded.shape[-1])
         finer = finer[..., OVERSAMPLING * before : OVERSAMPLING * (before + length - 1) + 1]
         return level + at_times(
@@ -109,12 +118,12 @@ class PathChange(Transform):
         return {"path_db": rng.uniform(self.min_rms_db, self.max_rms_db, n), "curve": curve}
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        xp, (level, swing), length = array_namespace(X), level_and_swing(X), X.shape[-1]
-        padded, before = _padded(swing)
+        xp, (level, ac), length = array_namespace(X), dc_and_ac(X), X.shape[-1]
+        padded, before = _padded(ac)
         size = padded.shape[-1]
         gain_db = smooth_curves(drawn["curve"] * drawn["path_db"][:, None, None], size // 2 + 1)
         heard = xp.fft.irfft(xp.fft.rfft(padded) * xp.exp(gain_db * (math.log(10) / 20)), n=size)
-        return level + to_unit_rms(level_and_swing(heard[..., before : before + length])[1]) * rms(swing)
+        return level + to_unit_rms(dc_and_ac(heard[..., before : before + length])[1]) * rms(ac)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,7 +140,7 @@ class Background(Transform):
         return {"background_snr_db": snr_db, "donor": donor, "sound": self.healthy[donor].reshape(shape)}
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        return add_at_snr(X, to_unit_rms(level_and_swing(drawn["sound"])[1]), drawn["background_snr_db"])
+        return add_at_snr(X, to_unit_rms(dc_and_ac(drawn["sound"])[1]), drawn["background_snr_db"])
 
 
 def _padded(X: Array) -> tuple[Array, int]:
@@ -150,9 +159,9 @@ def _grains(ratio: np.ndarray, size: int) -> Parameters:
     return {"grain_samples": (grain * GRAIN + into).astype(np.int32), "grain_sounds": into < GRAIN}
 
 
-def _loop_length(swing: Array) -> Array:
+def _loop_length(ac: Array) -> Array:
     """The (n, 1) lag, from half to most of the window, after which the envelope and the waveform best repeat."""
-    xp, length = array_namespace(swing), swing.shape[-1]
+    xp, length = array_namespace(ac), ac.shape[-1]
     size, shortest, longest = next_fast_len(2 * length, real=True), length // 2, length * 7 // 8
     smoothing = np.sinc(np.fft.rfftfreq(size) * ENVELOPE_FRAME) ** 2
 
@@ -160,9 +169,9 @@ def _loop_length(swing: Array) -> Array:
         power = xp.abs(xp.fft.rfft(to_unit_rms(signal), n=size)) ** 2 * weights
         return xp.sum(power / (xp.sum(power, axis=-1, keepdims=True) + 1), axis=1)
 
-    envelope = level_and_swing(xp.abs(swing))[1]
-    power = share_by_frequency(envelope, like(smoothing, swing)) + 0.5 * share_by_frequency(swing, 1.0)
-    overlap = like(1.1 - np.arange(shortest, longest) / length, swing)
+    envelope = dc_and_ac(xp.abs(ac))[1]
+    power = share_by_frequency(envelope, like(smoothing, ac)) + 0.5 * share_by_frequency(ac, 1.0)
+    overlap = like(1.1 - np.arange(shortest, longest) / length, ac)
     likeness = xp.fft.irfft(power + 0j, n=size)[:, shortest:longest] / overlap
     return shortest + xp.argmax(likeness, axis=-1, keepdims=True)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quality.errors import InputError
+from augment.core.errors import InputError
 
 
 def as_sets(A: ArrayLike, B: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

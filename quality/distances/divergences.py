@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 from scipy.spatial import distance
 
-from quality.distances.arguments import as_equal_sets, as_sets
-from quality.errors import InputError
-from quality.views import POWER_FLOOR, power_spectrum
+from augment.core.errors import InputError
+from augment.quality.distances.arguments import as_equal_sets, as_sets
+from augment.signal.spectra import POWER_FLOOR, power_spectrum
 
 BREGMAN_TERMS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "itakura-saito": lambda p, q: p / q - np.log(p / q) - 1,

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quality.compiled import kernel, over_rows
-from quality.distances.arguments import as_unit_frames
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.core.parallel import kernel, over_rows
+from augment.quality.distances.arguments import as_unit_frames
 
 NEARBY, BLOCK = 8, 128
 FAR = np.float32(1e30)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quality.compiled import kernel, over_rows
-from quality.distances.arguments import as_sets, in_lanes
+from augment.core.parallel import kernel, over_rows
+from augment.quality.distances.arguments import as_sets, in_lanes
 
 LANES = 8
 

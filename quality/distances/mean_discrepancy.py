@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quality.compiled import kernel
-from quality.distances.arguments import as_equal_sets
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.core.parallel import kernel
+from augment.quality.distances.arguments import as_equal_sets
 
 BANDWIDTH_SAMPLE = 512
 BLOCK = 1024

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import pairwise
 
-from quality.distances.arguments import as_equal_sets
-from quality.views import centred, nonzero
+from augment.quality.distances.arguments import as_equal_sets
+from augment.signal.spectra import centred, nonzero
 
 
 def euclidean(A: ArrayLike, B: ArrayLike) -> np.ndarray:

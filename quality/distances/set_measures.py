@@ -8,9 +8,9 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.preprocessing import KernelCenterer
 from sklearn.svm import SVC
 
-from quality.distances.mean_discrepancy import as_vectors, gaussian_kernel, median_distance, split_mmd
-from quality.errors import InputError
-from quality.views import centred, nonzero
+from augment.core.errors import InputError
+from augment.quality.distances.mean_discrepancy import as_vectors, gaussian_kernel, median_distance, split_mmd
+from augment.signal.spectra import centred, nonzero
 
 # These measures hold a kernel matrix of this many rows: 0.8 GB.
 MOST_WINDOWS = 10_000

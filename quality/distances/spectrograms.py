@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from skimage.metrics import structural_similarity
 
-from quality.distances.arguments import as_equal_sets
-from quality.errors import InputError
-from quality.views import power_spectrum
+from augment.core.errors import InputError
+from augment.quality.distances.arguments import as_equal_sets
+from augment.signal.spectra import power_spectrum
 
 RANGE_DB = 80
 MIN_LENGTH = 16

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quality.compiled import kernel, over_rows
-from quality.distances.arguments import as_unit_frames, in_lanes
-from quality.errors import InputError
+from augment.core.errors import InputError
+from augment.core.parallel import kernel, over_rows
+from augment.quality.distances.arguments import as_unit_frames, in_lanes
 
 # One pair's cells depend on each other, but those of different pairs do not, so pairs fill the SIMD lanes.
 LANES = 64

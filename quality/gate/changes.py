@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quality.gate.checks import CHECKS
+from augment.quality.gate.checks import CHECKS
 
 # The room that each check gets, in its own units, for a change of size 1.
 ROOM = {

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quality.gate import plausibility, resemblance
-from quality.gate.reference import Reference
-from quality.gate.sight import Sight
+from augment.quality.gate import plausibility, resemblance
+from augment.quality.gate.features import Features
+from augment.quality.gate.reference import Reference
 
 
 class Check(NamedTuple):
     name: str
     meaning: str
-    score: Callable[[Sight, Reference, np.ndarray], np.ndarray]
+    score: Callable[[Features, Reference, np.ndarray], np.ndarray]
     # The least spread that the score is given, for classes whose real windows happen to agree exactly.
     resolution: float
     applies: Callable[[Reference], bool] = lambda real: True
@@ -88,7 +88,7 @@ SET_REASONS = {
 MEANINGS = RULES | SET_REASONS | {check.name: check.meaning for check in CHECKS}
 
 
-def score_all(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def score_all(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The (n, checks) scores, NaN for checks that do not apply."""
     missing = np.full(len(new), np.nan)
     return np.stack([c.score(new, real, usable) if c.applies(real) else missing for c in CHECKS], 1)

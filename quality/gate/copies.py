@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import fft
 
-from quality.gate.overlap import overlaps
-from quality.views import centred, nonzero
+from augment.quality.gate.overlap import overlaps
+from augment.signal.spectra import centred, nonzero
 
 SHORTLIST = 4
 CALIBRATION_WINDOWS = 48

@@ -5,20 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from quality.compiled import in_threads
-from quality.context import Context, Label
-from quality.errors import InputError
-from quality.gate.calibration import Limits, calibrate
-from quality.gate.changes import Declared
-from quality.gate.checks import CHECKS, score_all
-from quality.gate.copies import Originals
-from quality.gate.impacts import Impacts
-from quality.gate.overlap import overlaps
-from quality.gate.reference import Reference
-from quality.gate.sets import SetVerdict, judge_set
-from quality.gate.sight import Sight, Units
-from quality.instruments import Instruments
-from quality.operating import OperatingPoints
+from augment.core.errors import InputError
+from augment.core.parallel import in_threads
+from augment.data.context import Context, Label
+from augment.data.instruments import Instruments
+from augment.quality.gate.calibration import Limits, calibrate
+from augment.quality.gate.changes import Declared
+from augment.quality.gate.checks import CHECKS, score_all
+from augment.quality.gate.copies import Originals
+from augment.quality.gate.features import Features, Units
+from augment.quality.gate.impacts import Impacts
+from augment.quality.gate.overlap import overlaps
+from augment.quality.gate.reference import Reference
+from augment.quality.gate.sets import SetVerdict, judge_set
+from augment.signal.operating_points import OperatingPoints
 
 PASS_RATE = 0.95
 MAX_REFERENCES = 128
@@ -171,7 +171,7 @@ class Gate:
         return OperatingPoints.fit(self._X[self._healthy])
 
     def _broken_rules(
-        self, X: np.ndarray, new: Sight, label: Label, declared: Declared
+        self, X: np.ndarray, new: Features, label: Label, declared: Declared
     ) -> dict[str, np.ndarray]:
         parents = declared.parents[:, :2]
         kin = np.where(declared.has()[:, None] & (self._y[parents] == label), self._place[parents], -1)
@@ -193,5 +193,5 @@ def _score_real(reference: Reference, apart: np.ndarray) -> np.ndarray:
     windows, rows = reference.windows, apart.any(1)
     if not rows.any():
         return np.empty((0, len(CHECKS)))
-    new = windows if rows.all() else Sight(windows.X[rows], windows.kind, windows.speed[rows])
+    new = windows if rows.all() else Features(windows.X[rows], windows.kind, windows.speed[rows])
     return score_all(new, reference, apart[rows])

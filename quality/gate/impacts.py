@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from quality.bearing import fault_named_by
-from quality.context import Context, Label
-from quality.gate.sight import Sight
-from quality.views import envelope_spectrum
+from augment.data.context import Context, Label
+from augment.quality.gate.features import Features
+from augment.signal.bearing import fault_named_by
+from augment.signal.spectra import envelope_spectrum
 
 # Stated speeds are often a few per cent off.
 OFFSETS = np.linspace(-0.06, 0.06, 49)
@@ -30,7 +30,7 @@ class Impacts:
     offset: float  # from the expected frequency, as a share of it
 
     @classmethod
-    def find(cls, real: Sight, label: Label, context: Context, usual_rpm: float) -> Self | None:
+    def find(cls, real: Features, label: Label, context: Context, usual_rpm: float) -> Self | None:
         """Return the line of the labelled fault, if all is known and the real windows show it."""
         fault = fault_named_by(str(label))
         if real.kind != "vibration" or not (fault and context.geometry and context.rate and usual_rpm > 0):
@@ -48,7 +48,7 @@ class Impacts:
     def __str__(self) -> str:
         return f"{self.fault} impacts {100 * self.offset:+.1f}% from the expected frequency"
 
-    def contrast(self, windows: Sight) -> np.ndarray:
+    def contrast(self, windows: Features) -> np.ndarray:
         """How far each window's line stands above the spectrum from half to twice its frequency."""
         centre = self.expected_bin * (1 + self.offset)
         line = _height(windows.envelope_spectrum, windows.speed, centre * (1 + SLIP)).max(-1)

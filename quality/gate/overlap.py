@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from quality.compiled import kernel, over_rows
+from augment.core.parallel import kernel, over_rows
 
 # Less shared than this hardly moves a distance, and short runs can match by chance.
 MIN_SHARE = 1 / 8

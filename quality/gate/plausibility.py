@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from quality.compiled import kernel
-from quality.gate.reference import Reference
-from quality.gate.sight import Sight
-from quality.views import centred, nonzero
+from augment.core.parallel import kernel
+from augment.quality.gate.features import Features
+from augment.quality.gate.reference import Reference
+from augment.signal.spectra import centred, nonzero
 
 RIDGE = 0.01
 RINGING_SAMPLES = 8
 
 
-def out_of_range(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def out_of_range(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """How far the worst channel leaves the real range, in widths of that range, compressed."""
     high, low = _most(real.windows.X.max(-1), usable), -_most(-real.windows.X.min(-1), usable)
     beyond = np.maximum(new.X.max(-1) - high, low - new.X.min(-1))
     return np.log1p(np.maximum(beyond / np.maximum(high - low, 1), 0).max(1))
 
 
-def slew(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def slew(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The log of how many times steeper than any real step the worst channel's steepest is."""
 
     def steepest(X: np.ndarray) -> np.ndarray:
@@ -27,7 +27,7 @@ def slew(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
     return _excess(steepest(new.X), steepest(real.windows.X), usable)
 
 
-def spike(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def spike(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The log of how much more the peak towers over its neighbours than real peaks do. A real blow rings."""
 
     def loneliness(X: np.ndarray) -> np.ndarray:
@@ -40,12 +40,12 @@ def spike(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
     return _excess(loneliness(new.X), loneliness(real.windows.X), usable)
 
 
-def stuck(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def stuck(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The share of the window by which a flat stretch outlasts the real ones."""
     return _excess(_longest_flat_share(new.X), _longest_flat_share(real.windows.X), usable)
 
 
-def clipped(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def clipped(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The share of samples at a channel's extremes, beyond that in real windows."""
 
     def at_extremes(X: np.ndarray) -> np.ndarray:
@@ -54,7 +54,7 @@ def clipped(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
     return _excess(at_extremes(new.X), at_extremes(real.windows.X), usable)
 
 
-def relations(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def relations(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """How much of a window's movement goes against the correlations between real channels."""
     moves = centred(real.windows.X).astype(np.float64)
     covariance = np.tensordot(usable / usable.sum(1, keepdims=True), moves @ moves.swapaxes(1, 2), 1)
@@ -66,7 +66,7 @@ def relations(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
     )
 
 
-def no_impacts(new: Sight, real: Reference, usable: np.ndarray) -> np.ndarray:
+def no_impacts(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """How faint the line at the labelled fault's frequency is."""
     assert real.impacts
     return 1 / np.sqrt(real.impacts.contrast(new))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quality.gate.impacts import Impacts
-from quality.gate.sight import Sight
+from augment.quality.gate.features import Features
+from augment.quality.gate.impacts import Impacts
 
 NEIGHBOURS = 3
 
@@ -19,7 +19,7 @@ class Reference:
     windows are scored, without themselves, to calibrate the check.
     """
 
-    windows: Sight
+    windows: Features
     rivals: list[np.ndarray]  # the features of every other class
     impacts: Impacts | None
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quality.distances.mean_discrepancy import (
+from augment.quality.distances.mean_discrepancy import (
     gaussian_kernel,
     median_distance,
     mmd,

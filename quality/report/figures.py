@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
-from quality.context import Context
-from quality.report.exhibits import REFUSALS, Pair, Points, Refusal
-from quality.report.panels import GUIDE, REAL, REFUSED, SYNTHETIC, panels_for, trace
+from augment.data.context import Context
+from augment.quality.report.panels import GUIDE, REAL, REFUSED, SYNTHETIC, panels_for, trace
+from augment.quality.report.plot_data import REFUSALS, Pair, Points, Refusal
 
 ROW_INCHES, WIDTH_INCHES, DOTS_PER_INCH = 2.2, 13.0, 110
 MAPPED_WINDOWS = 750

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quality.context import Label
-from quality.distances.mean_discrepancy import squared_distances
-from quality.distances.set_measures import frechet_distance, separability
-from quality.gate.checks import CHECKS, MEANINGS
-from quality.gate.gate import Gate, Standard, Verdicts
-from quality.gate.sets import MIN_VARIETY, judge_set
-from quality.gate.sight import Sight
+from augment.data.context import Label
+from augment.quality.distances.mean_discrepancy import squared_distances
+from augment.quality.distances.set_measures import frechet_distance, separability
+from augment.quality.gate.checks import CHECKS, MEANINGS
+from augment.quality.gate.features import Features
+from augment.quality.gate.gate import Gate, Standard, Verdicts
+from augment.quality.gate.sets import MIN_VARIETY, judge_set
 
 # Real windows themselves pass at about the pass rate, and this far below it is still like them.
 SAMPLING_MARGIN = 0.15
@@ -57,7 +57,7 @@ class Finding:
 
 
 def examine(
-    label: Label, verdicts: Verdicts, gate: Gate, sample: Sight | None, clusters: np.ndarray
+    label: Label, verdicts: Verdicts, gate: Gate, sample: Features | None, clusters: np.ndarray
 ) -> Finding:
     """`sample` is drawn from the accepted candidates, and `clusters` numbers those of the gate's references."""
     standard, accepted = gate.standards.get(label), int(verdicts.accepted.sum())
@@ -119,7 +119,7 @@ def _window_figures(verdicts: Verdicts, standard: Standard) -> list[Figure]:
     return [Figure(check.name, *numbers) for check, *numbers in values]
 
 
-def _missed_clusters(new: Sight, real: Sight, clusters: np.ndarray) -> int:
+def _missed_clusters(new: Features, real: Features, clusters: np.ndarray) -> int:
     """Each candidate counts for the cluster of the nearest real window."""
     sizes = np.bincount(clusters)
     reached = np.bincount(

@@ -1,9 +1,9 @@
 """The report as one HTML page."""
 
-from quality.gate.checks import MEANINGS
-from quality.report import figures
-from quality.report.sections import Section
-from quality.report.templates import render_page
+from augment.core.html import render_page
+from augment.quality.gate.checks import MEANINGS
+from augment.quality.report import figures
+from augment.quality.report.sections import Section
 
 FIGURE_MEANINGS = {name: f"Refused if {meaning}." for name, meaning in MEANINGS.items()} | {
     "variety": "How far apart the candidates are, where real windows score 1. Below the limit they have collapsed.",
@@ -16,7 +16,7 @@ FIGURE_MEANINGS = {name: f"Refused if {meaning}." for name, meaning in MEANINGS.
 def render(sections: list[Section], facts: dict[str, str], notes: list[str]) -> str:
     points = [group for section in sections for group in section.points]
     return render_page(
-        "quality.report",
+        "augment.quality.report",
         sections=sections,
         facts=facts,
         notes=notes,

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.axes import Axes
 
-from quality import views
-from quality.bearing import fault_named_by
-from quality.context import Context
-from quality.report.exhibits import Pair
+from augment.data.context import Context
+from augment.quality.report.plot_data import Pair
+from augment.signal import spectra
+from augment.signal.bearing import fault_named_by
 
 REAL, SYNTHETIC, REFUSED, GUIDE = "#1f5fa8", "#e07b1a", "#c0392b", "#777777"
 WAVEFORMS = 2
@@ -24,20 +24,20 @@ def panels_for(context: Context) -> dict[str, Panel]:
     if context.kind == "vibration":
         return {
             "Waveforms": waveforms,
-            "Mean spectrum": spectra,
+            "Mean spectrum": mean_spectra,
             "Mean envelope spectrum": envelope_spectra,
             "Amplitudes": amplitudes,
         }
     return {
         "Windows": courses,
         "Median and 10 to 90% band": bands,
-        "Mean spectrum": spectra,
+        "Mean spectrum": mean_spectra,
         "Values": amplitudes,
     }
 
 
 def waveforms(axes: Axes, pair: Pair) -> None:
-    shown = [(window, colour) for X, _, colour in _sides(pair) for window in views.centred(X[:WAVEFORMS])]
+    shown = [(window, colour) for X, _, colour in _sides(pair) for window in spectra.centred(X[:WAVEFORMS])]
     step = 0.9 * max(np.ptp(window) for window, _ in shown) or 1.0
     for row, (window, colour) in enumerate(shown):
         trace(axes, window - row * step, pair.context.rate, colour)
@@ -59,13 +59,13 @@ def bands(axes: Axes, pair: Pair) -> None:
         axes.plot(time, middle, color=colour, linewidth=1.2)
 
 
-def spectra(axes: Axes, pair: Pair) -> None:
+def mean_spectra(axes: Axes, pair: Pair) -> None:
     rate = pair.context.rate
     frequencies = np.fft.rfftfreq(pair.real.shape[-1], 1 / (rate or 1))[1:]
     for X, _, colour in _sides(pair):
-        power = views.pooled(views.power_spectrum(X.astype(float)).mean(0)[1:], PLOT_POINTS)
-        level = 10 * np.log10(views.nonzero(power + views.POWER_FLOOR * power.mean()))
-        axes.plot(views.pooled(frequencies, PLOT_POINTS), level, color=colour, linewidth=0.8, alpha=0.9)
+        power = spectra.pooled(spectra.power_spectrum(X.astype(float)).mean(0)[1:], PLOT_POINTS)
+        level = 10 * np.log10(spectra.nonzero(power + spectra.POWER_FLOOR * power.mean()))
+        axes.plot(spectra.pooled(frequencies, PLOT_POINTS), level, color=colour, linewidth=0.8, alpha=0.9)
     axes.set(xlabel="Hz" if rate else "cycles a sample", ylabel="dB", xmargin=0)
 
 
@@ -77,7 +77,7 @@ def envelope_spectra(axes: Axes, pair: Pair) -> None:
     grid = np.linspace(0, HIGHEST_ORDER if in_orders else frequencies[-1] / 8, 600)
     for X, rpm, colour in _sides(pair):
         each = zip(
-            views.envelope_spectrum(X, 4 * length), rpm / 60 if in_orders else np.ones(len(X)), strict=True
+            spectra.envelope_spectrum(X, 4 * length), rpm / 60 if in_orders else np.ones(len(X)), strict=True
         )
         mean = np.mean([np.interp(grid, frequencies / turns, own, right=0) for own, turns in each], 0)
         axes.plot(grid, mean, color=colour, linewidth=0.9, alpha=0.9)

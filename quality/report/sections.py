@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quality.context import Context, Label
-from quality.gate.gate import SET_SAMPLE, Gate, Verdicts
-from quality.gate.sight import Sight, Units
-from quality.report.exhibits import REFUSALS, Pair, Points, Refusal
-from quality.report.findings import Finding, examine
+from augment.data.context import Context, Label
+from augment.quality.gate.features import Features, Units
+from augment.quality.gate.gate import SET_SAMPLE, Gate, Verdicts
+from augment.quality.report.findings import Finding, examine
+from augment.quality.report.plot_data import REFUSALS, Pair, Points, Refusal
 
 PLOTTED_WINDOWS = 64
 
@@ -61,7 +61,7 @@ class Inquiry:
         shown = self.candidates.take(rows[finite][:PLOTTED_WINDOWS])
         return Section(finding, self._pair(str(label), real, shown), refusals, points)
 
-    def _see(self, rows: np.ndarray) -> Sight | None:
+    def _see(self, rows: np.ndarray) -> Features | None:
         return self.gate.units.see(*self.candidates.take(rows[:SET_SAMPLE])) if len(rows) else None
 
     def _pair(self, label: str, real: Side, new: Side) -> Pair:

@@ -10,6 +10,7 @@ from typer.main import get_command
 
 import augment
 from augment.cli import app
+from augment.pipeline.generation.request import Request
 from tests.machines import plant, vibration
 
 pytestmark = pytest.mark.usefixtures("brief_training")
@@ -147,7 +148,7 @@ def test_every_help_has_an_example_whose_options_exist(run, name):
 @pytest.mark.parametrize(
     ("name", "functions", "files"),
     [
-        ("generate", [augment.generate], []),
+        ("generate", [augment.generate, Request], []),
         ("quality-report", [augment.quality_report], ["verdicts", "json", "keep", "fail_under"]),
         ("simulate", [augment.simulate], []),
         ("train", [augment.Diagnoser, augment.Diagnoser.fit], ["data"]),

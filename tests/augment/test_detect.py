@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from augment import Detector, InputError, Windows
-from augment.detectors import dual_mgan, threshold
-from augment.detectors.profiles import are_cycles
+from augment.models.detection import dual_mgan, threshold
+from augment.models.detection.profiles import are_cycles
 from tests.machines import bearings, plant, process, vibration
 
 NAMES = ["pressure", "flow", "temperature", "=set point"]
@@ -86,7 +86,9 @@ def test_dual_mgan_learns_a_faint_fault_and_still_finds_others(monkeypatch, tmp_
 
 def test_rare_normals_train_the_models_and_stay_out_of_the_threshold(monkeypatch):
     seen = []
-    monkeypatch.setattr("augment.detection.threshold", lambda scores, *_: seen.append(scores) or 1.0)
+    monkeypatch.setattr(
+        "augment.models.detection.detector.threshold", lambda scores, *_: seen.append(scores) or 1.0
+    )
     for generator in (None, "rare-normals"):
         Detector(generator=generator, steps=10).fit(healthy(count=40))
     assert [len(scores) for scores in seen] == [40, 40]

@@ -9,8 +9,8 @@ from scipy.signal import resample_poly
 from sklearn.model_selection import cross_val_score
 
 from augment import Diagnoser, InputError, Windows
-from augment.diagnosers import training_set
-from augment.diagnosers.methods import ADAPTING_NETWORKS, DIAGNOSERS
+from augment.models.diagnosis import training_set
+from augment.models.diagnosis.methods import ADAPTING_NETWORKS, DIAGNOSERS
 from tests.machines import RATE, bearings, plant, vibration
 
 CASES = [

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy.io import loadmat
 
 import augment
-from augment import InputError, Windows, archive, storage
+from augment import InputError, Windows
+from augment.data import storage, windows
 from tests.augment.test_read_tables import seeded
 from tests.machines import plant
 
@@ -58,7 +59,7 @@ def test_every_part_survives_every_format(name, data):
     data.save(name)
     copy = augment.load(name)
     np.testing.assert_array_equal(copy.X, data.X, strict=True)
-    np.testing.assert_equal(archive.stored_parts(copy), archive.stored_parts(data))
+    np.testing.assert_equal(copy.stored().parts, data.stored().parts)
 
 
 @formats
@@ -93,9 +94,9 @@ def test_a_full_disk_leaves_the_old_file(name, monkeypatch):
 @formats
 def test_a_newer_format_version_is_refused(name, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "FORMAT_VERSION", 2)
+        patch.setattr(windows, "FORMAT_VERSION", windows.FORMAT_VERSION + 1)
         plant(1).save(name)
-    with pytest.raises(InputError, match="format version 2"):
+    with pytest.raises(InputError, match="newer than this release"):
         augment.load(name)
 
 

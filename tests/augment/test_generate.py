@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import augment
-from augment import InputError, ShortfallError, Windows, storage
-from generators.gan.wgan import ClusterGAN
+from augment import InputError, ShortfallError, Windows
+from augment.data import storage
+from augment.generators.gan.wgan import ClusterGAN
 from tests.machines import bearings, plant
 
 pytestmark = pytest.mark.usefixtures("brief_training")

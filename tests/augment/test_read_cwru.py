@@ -10,7 +10,7 @@ import pytest
 from scipy.io import savemat
 
 import augment
-from augment.readers import cwru
+from augment.io import cwru
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ import pytest
 from scipy.io import loadmat, savemat, wavfile
 
 import augment
-from augment import InputError, storage
+from augment import InputError
+from augment.data import storage
 
 pytestmark = pytest.mark.usefixtures("run")
 SAMPLES = np.random.default_rng(0).normal(size=(512, 2)).round(4)

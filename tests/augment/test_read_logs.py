@@ -6,8 +6,9 @@ import pytest
 from scipy.io import savemat
 
 import augment
-from augment import InputError, storage
-from augment.loading import load_unlabelled
+from augment import InputError
+from augment.data import storage
+from augment.io.loading import load_unlabelled
 
 pytestmark = pytest.mark.usefixtures("run")
 

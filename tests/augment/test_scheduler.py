@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 import augment
-from augment import filling, jobs, simulation
+from augment.core import jobs
+from augment.pipeline.generation import filling
+from augment.pipeline.simulation import run as simulation
 from tests.machines import bearings, plant
 
 distributed = pytest.importorskip("distributed")
@@ -23,9 +25,9 @@ def client():
 
 
 @pytest.fixture(autouse=True)
-def many_lots(monkeypatch):
-    monkeypatch.setattr(filling, "LOT_VALUES", 1)
-    monkeypatch.setattr(simulation, "LOT_VALUES", 1)
+def many_chunks(monkeypatch):
+    monkeypatch.setattr(filling, "CHUNK_VALUES", 1)
+    monkeypatch.setattr(simulation, "CHUNK_VALUES", 1)
 
 
 def process_of(shared, job):
@@ -38,7 +40,7 @@ def test_jobs_run_in_the_workers(client):
         assert set(run(range(20))) == set(client.run(os.getpid).values())
 
 
-@pytest.mark.parametrize(
+@pytest.digest.parametrize(
     ("machine", "method"), [(bearings, "default"), (plant, "default"), (bearings, "wgan-gp")]
 )
 def test_generate_equals_the_local_result(client, machine, method):

@@ -7,8 +7,8 @@ from scipy.stats import kurtosis
 
 import augment
 from augment import InputError
-from augment.evidence import geometry_of
-from quality.bearing import CATALOGUE
+from augment.data.selection import geometry_of
+from augment.signal.bearing import CATALOGUE
 from tests.machines import ORDERS, RESONANCE_HZ, bearings, envelope_peak_hz, spectral_peak_hz
 
 

@@ -13,7 +13,7 @@ import augment
 from augment.evaluation.result import Outcome
 from augment.evaluation.values.folds import plan_folds
 from augment.evaluation.values.result import ValueEvaluation
-from augment.regressors.methods import NEED_LABELLED_TARGET, NEED_TARGET, REGRESSORS
+from augment.models.regression.methods import NEED_LABELLED_TARGET, NEED_TARGET, REGRESSORS
 
 STEPS = 60
 

@@ -6,8 +6,8 @@ import torch
 from scipy.spatial.distance import cdist
 from sklearn.ensemble import ExtraTreesClassifier
 
-from augment.diagnosers import autoencoder, boosting, learners, meda, shallow, terms
-from augment.diagnosers.matching import _averaged
+from augment.models.diagnosis import adaptation_losses, autoencoder, boosting, learners, meda, shallow
+from augment.models.diagnosis.matching import _averaged
 
 
 @pytest.fixture
@@ -27,14 +27,20 @@ def tensors(*arrays):
 
 def test_mmd(domains):
     (ss, tt, st), w = kernels(*domains[:2]), domains[2]
-    assert terms.mmd(*tensors(*domains)).item() == pytest.approx(w @ ss @ w + tt.mean() - 2 * w @ st.mean(1))
+    assert adaptation_losses.mmd(*tensors(*domains)).item() == pytest.approx(
+        w @ ss @ w + tt.mean() - 2 * w @ st.mean(1)
+    )
 
 
 def test_multilayer_mmd_is_the_mean_over_layers(domains):
     source, target, w = tensors(*domains)
-    batch = terms.Batch([source, source**2, source], [target, target**2, target], torch.arange(6), w)
-    expected = (terms.mmd(source, target, w) + terms.mmd(source**2, target**2, w)) / 2
-    assert terms.Term("multilayer-mmd", 3, 3)(batch, 0.5).item() == pytest.approx(0.5 * expected.item())
+    batch = adaptation_losses.Batch(
+        [source, source**2, source], [target, target**2, target], torch.arange(6), w
+    )
+    expected = (adaptation_losses.mmd(source, target, w) + adaptation_losses.mmd(source**2, target**2, w)) / 2
+    assert adaptation_losses.Term("multilayer-mmd", 3, 3)(batch, 0.5).item() == pytest.approx(
+        0.5 * expected.item()
+    )
 
 
 def test_lmmd_uses_only_the_classes_that_both_batches_have(domains, rng):
@@ -42,24 +48,26 @@ def test_lmmd_uses_only_the_classes_that_both_batches_have(domains, rng):
     guesses = 0.7 * np.eye(4)[[0, 1, 1, 0, 3]] + 0.3 * rng.dirichlet(np.ones(4), 5)
     weights = [((y == c) / (y == c).sum(), guesses[:, c] / guesses[:, c].sum()) for c in (0, 1)]
     expected = np.mean([s @ ss @ s + t @ tt @ t - 2 * s @ st @ t for s, t in weights])
-    assert terms.lmmd(*tensors(*domains[:2], y, guesses, np.ones(4))).item() == pytest.approx(expected)
+    assert adaptation_losses.lmmd(*tensors(*domains[:2], y, guesses, np.ones(4))).item() == pytest.approx(
+        expected
+    )
 
 
 def test_coral(domains):
     source, target, w = domains
     gap = np.cov(source.T, aweights=w, ddof=0) - np.cov(target.T, ddof=0)
-    assert terms.coral(*tensors(*domains)).item() == pytest.approx(np.linalg.norm(gap) ** 2 / 36)
+    assert adaptation_losses.coral(*tensors(*domains)).item() == pytest.approx(np.linalg.norm(gap) ** 2 / 36)
 
 
 @pytest.mark.parametrize("name", ["dann", "cdan"])
 def test_adversarial_terms_are_cross_entropy_with_a_reversed_gradient(domains, name):
-    term, (source, target, w) = terms.Term(name, 3, 2).double(), tensors(*domains)
+    term, (source, target, w) = adaptation_losses.Term(name, 3, 2).double(), tensors(*domains)
     scores = torch.randn(11, 2).double()
     both = torch.cat([source.requires_grad_(), target])
     seen = torch.stack([torch.outer(p, f).ravel() for p, f in zip(scores.softmax(1), both, strict=True)])
     chance = term.discriminator(seen if name == "cdan" else both)[:, 0].sigmoid()
     expected = -(w @ chance[:6].log() + (1 - chance[6:]).log().mean()) / 2
-    loss = term(terms.Batch([source, scores[:6]], [target, scores[6:]], torch.arange(6), w), 0.3)
+    loss = term(adaptation_losses.Batch([source, scores[:6]], [target, scores[6:]], torch.arange(6), w), 0.3)
     assert loss.item() == pytest.approx(expected.item())
     np.testing.assert_allclose(
         torch.autograd.grad(loss, source)[0], -0.3 * torch.autograd.grad(expected, source)[0]

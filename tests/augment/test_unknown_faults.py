@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from augment import Diagnoser, InputError
-from augment.diagnosers.shallow import Jda
-from augment.predictions import recording_table, window_table
+from augment.models.diagnosis.shallow import Jda
+from augment.models.predictions import recording_table, window_table
 from tests.machines import bearings, plant
 
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import augment
-from augment import InputError, Windows, storage
+from augment import InputError, Windows
+from augment.data import storage
 from tests.machines import bearings
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.signal import hilbert
 
+from augment.generators.bearing.housing import Housing
+from augment.generators.bearing.machine import Defect, Machine
+from augment.generators.bearing.model import Run
+from augment.signal.bearing import CATALOGUE, Geometry
 from benchmarks.bearing_reference import reference_acceleration
-from generators.bearing.housing import Housing
-from generators.bearing.machine import Defect, Machine
-from generators.bearing.model import Run
-from quality.bearing import CATALOGUE, Geometry
 
 RATE, RPM = 12_000, 1500
 BEARING = CATALOGUE["6205"]

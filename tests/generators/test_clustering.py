@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from generators.clustering import find_clusters
+from augment.generators.clustering import find_clusters
 from tests.machines import process, vibration
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import augment
 from augment import InputError
-from generators.methods import METHODS
+from augment.generators.methods import METHODS
 from tests.machines import ORDERS, bearings, envelope_peak_hz, plant
 
 ONLY = dict.fromkeys(("speed", "path", "background", "simulator"), bearings) | dict.fromkeys(

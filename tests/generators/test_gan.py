@@ -3,15 +3,15 @@ import pytest
 import torch
 from scipy import stats
 
-from generators.gan import training
-from generators.gan.losses import slopes_between
-from generators.gan.networks import generate, generator_inputs
-from generators.gan.patches import Patches
-from generators.gan.screening import Screen
-from generators.gan.wgan import ClusterGAN
-from generators.methods import Options
-from quality.context import Context
-from quality.distances import trh
+from augment.data.context import Context
+from augment.generators.gan import training
+from augment.generators.gan.losses import slopes_between
+from augment.generators.gan.networks import generate, generator_inputs
+from augment.generators.gan.patches import Patches
+from augment.generators.gan.screening import Screen
+from augment.generators.gan.wgan import ClusterGAN
+from augment.generators.methods import Options
+from augment.quality.distances import trh
 from tests.machines import ORDERS, RPM, bearings, envelope_peak_hz, plant, process, spectral_peak_hz
 
 

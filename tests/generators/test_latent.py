@@ -10,15 +10,15 @@ from scipy import stats
 
 import augment
 from augment import InputError
-from generators.latent.bigan import Players
-from generators.latent.departures import Pool
-from generators.latent.diffusion import ANGLES, Diffusion, flow, noised
-from generators.latent.networks import run, train
-from generators.latent.smote import attended_factors
-from generators.latent.vae import divergence
-from generators.methods import Options, generator_named
-from quality.context import Context
-from quality.progress import silent
+from augment.core.progress import silent
+from augment.data.context import Context
+from augment.generators.latent.bigan import Players
+from augment.generators.latent.departures import Pool
+from augment.generators.latent.diffusion import ANGLES, Diffusion, flow, noised
+from augment.generators.latent.networks import run, train
+from augment.generators.latent.smote import attended_factors
+from augment.generators.latent.vae import divergence
+from augment.generators.methods import Options, generator_named
 from tests.machines import bearings, plant, vibration
 
 WRITERS = ["vae", "bigan", "diffusion"]

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from generators.latent.networks import Objective, dense, from_arrays, run, to_arrays, train
+from augment.generators.latent.networks import Objective, dense, from_arrays, run, to_arrays, train
 
 
 def fitted(seed):

@@ -3,8 +3,8 @@ import pytest
 from imblearn.over_sampling import BorderlineSMOTE
 from sklearn.neighbors import NearestNeighbors
 
-from generators.methods import Options, generator_named
-from quality.context import Context
+from augment.data.context import Context
+from augment.generators.methods import Options, generator_named
 from tests.machines import plant
 
 

@@ -9,9 +9,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
 
 import augment
-from augment.diagnosers import loop
-from generators import devices
-from generators.gan import training
+from augment.generators.gan import training
+from augment.models.diagnosis import loop
+from augment.nn import devices
 from tests.machines import bearings, plant
 
 ROUND_TRIPS = (

@@ -7,9 +7,9 @@ import pytest
 
 import augment
 from augment import InputError
-from generators.latent import selection
-from generators.latent.selection import Selector
-from generators.samples import Samples
+from augment.generators.latent import selection
+from augment.generators.latent.selection import Selector
+from augment.generators.samples import Samples
 from tests.machines import plant, process, vibration
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import augment
-from generators.barycentre import ROUNDS, barycentre
-from generators.codecs import traits
-from generators.codecs.outlines import outlined
-from quality import views
+from augment.generators.barycentre import ROUNDS, barycentre
+from augment.generators.codecs import traits
+from augment.generators.codecs.outlines import outlined
+from augment.signal import spectra
 from tests.machines import bearings
 
 
@@ -23,8 +23,8 @@ def test_a_long_draft_loses_a_swell_and_a_tilt(rng):
     real, drafts = rng.normal(size=(2, 6, 1, 8192))
     drafts = (drafts + 0.5 * np.roll(drafts, 1, -1)) * (1 + 0.5 * np.sin(np.arange(8192) * np.pi / 2048))
     made = outlined(drafts, real, np.arange(6))
-    assert views.pooled(np.abs(made), 8).std() < 0.25 * views.pooled(np.abs(drafts), 8).std()
-    assert views.log_spectrum(made).mean(0).std() < 0.4 * views.log_spectrum(drafts).mean(0).std()
+    assert spectra.pooled(np.abs(made), 8).std() < 0.25 * spectra.pooled(np.abs(drafts), 8).std()
+    assert spectra.log_spectrum(made).mean(0).std() < 0.4 * spectra.log_spectrum(drafts).mean(0).std()
 
 
 def test_long_windows_get_their_count():

@@ -4,9 +4,9 @@ import torch
 from scipy import stats
 
 from augment import transforms as t
-from quality.context import Context
-from quality.gate import Gate
-from quality.gate.changes import Declared
+from augment.data.context import Context
+from augment.quality.gate import Gate
+from augment.quality.gate.changes import Declared
 from tests.machines import (
     ORDERS,
     RPM,

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from quality.bearing import catalogue_geometry, fault_named_by
-from quality.context import infer_kind
-from quality.stopped import find_stopped, movement
+from augment.data.context import infer_kind
+from augment.data.stopped import find_stopped, movement
+from augment.signal.bearing import catalogue_geometry, fault_named_by
 from tests.machines import RATE, process, vibration
 
 

@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist, directed_hausdorff, pdist
 from tslearn.metrics import cdist_dtw
 
 from augment import InputError, metrics
-from quality.distances.hausdorff import trh_to_nearest
-from quality.distances.set_measures import frechet_distance
+from augment.quality.distances.hausdorff import trh_to_nearest
+from augment.quality.distances.set_measures import frechet_distance
 from tests.machines import vibration
 
 SHAPES = [(1, 200, 200), (1, 64, 64), (3, 17, 17), (2, 12, 19), (1, 30, 21)]  # channels and two lengths

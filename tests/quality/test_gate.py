@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from quality.bearing import CATALOGUE
-from quality.context import Context
-from quality.errors import InputError
-from quality.gate import Gate
-from quality.gate.checks import CHECKS
+from augment.core.errors import InputError
+from augment.data.context import Context
+from augment.quality.gate import Gate
+from augment.quality.gate.checks import CHECKS
+from augment.signal.bearing import CATALOGUE
 from tests.machines import LENGTH, ORDERS, RATE, RPM, bearings, plant, process, vibration
 
 NAMES = [check.name for check in CHECKS]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupKFold
 
+from augment.core.errors import InputError
+from augment.data.splitting import column_of, overlapping
+from augment.data.windows import Windows
 from augment.evaluation.folds import MOST_FOLDS, TIME_FOLDS
-from augment.regressors.base import MIN_VALUES
-from augment.splitting import column_of, overlapping
-from augment.windows import Windows
-from quality.errors import InputError
+from augment.models.regression.base import MIN_VALUES
 
 LABELLED_SHARE = 0.05
 

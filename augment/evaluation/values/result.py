@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from augment.core.csv import write_csv
+from augment.core.files import PathLike, replacing
+from augment.core.html import render_page
 from augment.evaluation.result import Outcome
-from augment.files import PathLike, replacing
-from augment.regressors.estimates import errors
-from augment.tables import write_csv
-from quality.report.templates import render_page
+from augment.models.regression.estimates import errors
 
 TARGET_ALONE, TARGET_MEAN, SOURCE_ALONE = "target alone", "target mean", "source alone"
 # A model of a few values can do worse than their mean once the inputs move, and would then flatter any transfer.

@@ -6,6 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from augment.core.errors import InputError
+from augment.core.jobs import Scheduler
+from augment.core.progress import Progress, silent
+from augment.data.windows import Windows
 from augment.evaluation.quiet import quiet_results
 from augment.evaluation.result import Outcome
 from augment.evaluation.trials import OwnGenerator
@@ -18,14 +22,10 @@ from augment.evaluation.values.result import (
     ValueEvaluation,
 )
 from augment.evaluation.values.trials import ValueTrials
-from augment.jobs import Scheduler
-from augment.regressors.base import MIN_VALUES
-from augment.regressors.methods import DEFAULT_REGRESSOR, REGRESSORS
-from augment.values import measured_rows
-from augment.windows import Windows
-from generators.methods import DEFAULT_METHOD
-from quality.errors import InputError
-from quality.progress import Progress, silent
+from augment.generators.methods import DEFAULT_METHOD
+from augment.models.regression.base import MIN_VALUES
+from augment.models.regression.methods import DEFAULT_REGRESSOR, REGRESSORS
+from augment.pipeline.generation.values import measured_rows
 
 
 def evaluate_values(

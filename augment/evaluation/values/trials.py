@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from augment.data.windows import Windows
 from augment.evaluation.trials import OwnGenerator
 from augment.evaluation.values.folds import Fold
 from augment.evaluation.values.result import SOURCE_ALONE, TARGET_ALONE, TARGET_MEAN
-from augment.regressors.methods import DEFAULT_REGRESSOR, REGRESSORS, regressor_named
-from augment.soft_sensor import SoftSensor
-from augment.windows import Windows
+from augment.models.regression.methods import DEFAULT_REGRESSOR, REGRESSORS, regressor_named
+from augment.models.regression.soft_sensor import SoftSensor
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""`Windows`, and how they are validated, stored, selected and split."""

@@ -1,0 +1,1 @@
+"""Readers for recordings and window sets, and the stored formats."""

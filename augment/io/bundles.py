@@ -1,0 +1,55 @@
+"""Nested settings and arrays in one safetensors file, whose header holds JSON. Opening one never runs code."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from augment.core.errors import InputError
+from augment.core.files import PathLike, reading, replacing, require_known_version
+
+HEADER_KEY = "fault-augment"
+
+
+def write_bundle(path: PathLike, kind: str, version: int, contents: Mapping[str, Any]) -> None:
+    tensors: dict[str, np.ndarray] = {}
+
+    def describe(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, np.generic):
+            return value.item()
+        if value.dtype.kind not in "biuf":
+            return {"$text": value.astype(str).tolist(), "dtype": value.dtype.str}
+        # safetensors writes an array's memory as it lies, which would scramble a transposed one.
+        tensors[str(len(tensors))] = np.array(value, order="C")
+        return {"$tensor": str(len(tensors) - 1)}
+
+    header = json.dumps({"kind": kind, "format_version": version, "contents": contents}, default=describe)
+    with replacing(path) as file:
+        file.write(safetensors.numpy.save(tensors, {HEADER_KEY: header}))
+
+
+@contextmanager
+def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, Any]]:
+    """Give the contents. Whatever goes wrong while they are used is reported as a fault of the file."""
+    with reading(path, f"a saved {kind}"), safetensors.safe_open(path, "numpy") as file:
+
+        def restore(node: dict[str, Any]) -> Any:
+            if "$text" in node:
+                return np.array(node["$text"], node["dtype"])
+            return file.get_tensor(node["$tensor"]) if "$tensor" in node else node
+
+        header = json.loads(file.metadata()[HEADER_KEY], object_hook=restore)
+        if header["kind"] != kind:
+            raise InputError(f"holds a {header['kind']}, not a {kind}; give a saved {kind}")
+        require_known_version(header["format_version"], version)
+        yield header["contents"]
+
+
+def kind_of_bundle(path: PathLike) -> str:
+    with reading(path, "a saved model"), safetensors.safe_open(path, "numpy") as file:
+        return json.loads(file.metadata()[HEADER_KEY])["kind"]

@@ -1,0 +1,151 @@
+"""Delimited text and worksheets as a DataFrame, whose index is the line number."""
+
+import io
+import re
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from augment.core.errors import InputError
+from augment.core.text import counted
+from augment.data.storage import require_memory
+from augment.io.readers import names
+from augment.io.readers.layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
+from augment.io.readers.lines import HEAD_LINES, open_text
+from augment.io.readers.options import Options
+
+MEMORY_PER_BYTE = 12
+# Older releases get the last digit wrong unless asked, and newer ones warn if they are.
+EXACT = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__) < "3.1.0" else {}
+SUMMARIES = ("total", "totals", "sum", "mean", "average")
+
+
+def read_text_table(path: Path, options: Options) -> pd.DataFrame:
+    """Its `attrs` give the decimal mark, a rate that the preamble states, and notes for the user."""
+    require_memory(MEMORY_PER_BYTE * path.stat().st_size)
+    with open_text(path, options) as file:
+        head, rest = list(islice(file, HEAD_LINES)), file.read()
+    if any("\0" in line for line in head):
+        raise InputError("is not text; give it the suffix of its real format, or pass --encoding utf-16")
+    layout = find_layout(head)
+    text = "".join(head[layout.first :]) + rest
+    if layout.width == 1:  # A missing value is written "" there, to tell it from a blank line.
+        text = re.sub('(?m)^""$', "NaN", text)
+    if (last := text.rpartition("\n")[2]).strip() and NUMBER.search(last):
+        _require_whole(split(last, layout.delimiter), layout)
+    header = layout.header or []
+    width = max(
+        len(header), *(len(split(line, layout.delimiter)) for line in head[layout.first :][:3]), layout.width
+    )
+    frame = pd.read_csv(
+        io.BytesIO(text.encode()),
+        sep=r"\s+" if layout.delimiter == SPACES else layout.delimiter,
+        decimal=layout.decimal if layout.decimal != layout.delimiter else ".",
+        names=range(width + 1),  # One more allows for a delimiter at the end of a line.
+        dtype={column: str for column, name in enumerate(header) if _stays_text(name, options)},
+        index_col=False,
+        keep_default_na=False,
+        na_values=[""],
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        low_memory=False,
+        **EXACT,
+    )
+    frame.index += layout.first + 1
+    frame, notes = _without_other_lines(frame, header)
+    if header and frame[width].notna().any():
+        raise InputError(f"line {frame[width].first_valid_index()} has more cells than the header; mend it")
+    named = dict(enumerate(header))
+    frame = frame[[column for column in frame if named.get(column) or frame[column].notna().any()]]
+    frame.columns = [named.get(column, "") for column in frame] if header else range(frame.shape[1])
+    frame.attrs = {"decimal": layout.decimal, "rate": _stated_rate(layout), "notes": notes, "row": "line"}
+    return frame
+
+
+def numbers_in(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """A column's numbers, with NaN for the other cells, and which cells are neither numbers nor missing."""
+    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column):
+        dtype = column.dtype if isinstance(column.dtype, np.dtype) else float
+        return column.to_numpy(dtype), np.zeros(len(column), bool)
+    cells = text_in(column).str.lower().str.replace("\u2212", "-").replace({"true": "1", "false": "0"})
+    plain = cells.str.fullmatch(NUMBER.pattern.replace("[.,]", f"[{decimal}]").replace(r"\u2212", ""))
+    numbers = cells.where(plain, "nan").str.replace(",", ".").to_numpy(str).astype(float)
+    return numbers, (~plain & ~cells.isin(MISSING)).to_numpy(bool)
+
+
+def plain_numbers(column: pd.Series) -> np.ndarray:
+    """A column that must hold only numbers and blanks."""
+    decimal = column.attrs.get("decimal", ".")
+    values, bad = numbers_in(column, decimal)
+    if bad.any():
+        raise InputError(f"{first_bad_cell(column, bad, decimal)}; mend it")
+    return values
+
+
+def first_bad_cell(column: pd.Series, bad: np.ndarray, decimal: str) -> str:
+    return (
+        f"{column.attrs.get('row', 'row')} {column.index[bad.argmax()]}: '{column.iloc[bad.argmax()]}' in "
+        f"{column.name} is not a plain number like 1234{decimal}5"
+    )
+
+
+def text_in(column: pd.Series) -> pd.Series:
+    """Each cell without stray spaces, and "" where it is empty."""
+    return column.astype(object).where(column.notna(), "").astype(str).str.strip()
+
+
+def _stays_text(name: str, options: Options) -> bool:
+    """So that `007` is not read as 7."""
+    roles = (*names.LABELS, *names.GROUPS, *names.RUNS, "parents")
+    given = (names.key(column) for column in (options.label_column, options.run_column) if column)
+    return names.key(name) in (*roles, *given) or (name.startswith("meta_") and "@" not in name)
+
+
+def _require_whole(last_row: list[str], layout: Layout) -> None:
+    if len(last_row) < layout.width and any(map(NUMBER.fullmatch, last_row)):
+        raise InputError("is cut off in the middle of its last line; export it again, or remove that line")
+
+
+def _without_other_lines(frame: pd.DataFrame, header: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Leave out blank lines, comments, repeats of the header, and remarks below the table."""
+    text = frame.select_dtypes(exclude=["number", "bool"])
+    numberless = frame.drop(columns=text.columns).isna().all(axis=1)
+    cells = pd.DataFrame(
+        {column: text_in(text[column][numberless]) for column in text}, frame.index[numberless]
+    )
+    blank = (cells == "").all(axis=1)
+    repeats = pd.Series(bool(header) and not cells.empty, cells.index)
+    for column in cells:
+        repeats &= cells[column] == (header[column] if column < len(header) else "")
+    lone = (cells != "").sum(axis=1) == 1
+    first = cells.get(0, pd.Series("", cells.index))
+    remarks = lone & first.str.contains(r"^#|^\D+ \D") & ~first.str.lower().isin(MISSING)
+    kept = frame.drop(cells.index[blank | repeats | remarks])
+    if kept.empty:
+        raise InputError("has a header and no rows; export it again")
+    # In a single column, a blank line may as well be a sample that was lost.
+    within = blank[blank & (cells.index < kept.index[-1])]
+    notes = (
+        [f"passed over {counted(len(within), 'blank line')}, from line {within.index[0]}"]
+        if len(within)
+        else []
+    )
+    if (
+        0 in text
+        and text_in(kept[0][-1:]).iloc[0].lower().rstrip(":") in SUMMARIES
+        and kept[0].eq(kept[0].iloc[-1]).sum() == 1
+    ):
+        return kept[:-1], [*notes, f"passed over line {kept.index[-1]}, which sums up the others"]
+    return kept, notes
+
+
+def _stated_rate(layout: Layout) -> float | None:
+    """From a line above the table, such as `Sampling rate: 25.6 kHz`."""
+    for row in layout.preamble:
+        pattern = r"\W*([a-z _]+?)\s*(?:[\[(](k?)hz[\])])?[\s:=]+(\d+(?:\.\d+)?)\s*(?:(k?)hz)?\s*"
+        match = re.fullmatch(pattern, " ".join(row).lower())
+        if match and names.is_rate(match[1]) and not re.fullmatch(r"\d+\.\d{3}", match[3]):
+            return float(match[3]) * (1000 if match[2] or match[4] else 1) or None
+    return None

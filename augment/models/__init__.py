@@ -1,0 +1,1 @@
+"""The estimators: fault diagnosis, anomaly detection and regression."""

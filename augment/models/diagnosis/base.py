@@ -1,0 +1,63 @@
+"""What every diagnosis method takes and keeps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from augment.core.progress import Progress, silent
+from augment.data.context import Label
+from augment.data.windows import Windows
+from augment.models.preprocessing import Preprocessor
+
+State = dict[str, Any]  # Arrays and plain values, nested at will. It is all that is saved of a method.
+
+
+class Labelled(NamedTuple):
+    windows: Windows
+    y: np.ndarray  # positions in the task's classes
+
+
+@dataclass(frozen=True)
+class Task:
+    """`target` never has labels. Those that the user does know of it come apart, in `labelled_target`."""
+
+    source: Labelled
+    target: Windows | None
+    labelled_target: Labelled | None
+    rng: np.random.Generator
+    steps: int | None = None
+    pretrained: "Method | None" = None
+    parts: Mapping[str, str] = field(default_factory=dict)
+    progress: Progress = silent
+
+    @property
+    def known(self) -> list[Labelled]:
+        return [self.source] if self.labelled_target is None else [self.source, self.labelled_target]
+
+
+@dataclass
+class Method(ABC):
+    name: str
+    preprocessor: Preprocessor
+    classes: list[Label]
+    healthy: int | None  # its position in `classes`
+    device: str = "cpu"
+    network: Any = None  # the user's own feature extractor
+    state: State = field(default_factory=dict)
+
+    @abstractmethod
+    def fit(self, task: Task) -> None:
+        """Fill `state`."""
+
+    @abstractmethod
+    def predict(self, windows: Windows) -> np.ndarray:
+        """The (n, classes) probabilities. Each row depends on its own window alone."""
+
+
+def balancing_weights(y: np.ndarray) -> np.ndarray:
+    """Weights of mean 1 under which every class counts alike."""
+    weights = 1 / np.bincount(y)[y]
+    return weights / weights.mean()

@@ -1,0 +1,256 @@
+"""`augment.Diagnoser`: generate, vet, train and adapt, as one scikit-learn classifier."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from augment.core.errors import InputError
+from augment.core.files import PathLike
+from augment.core.progress import Progress, silent
+from augment.data.context import Label
+from augment.data.labels import spelled_label
+from augment.data.selection import geometry_of, labels_of
+from augment.data.storage import batches
+from augment.data.windows import Windows, as_windows
+from augment.generators.methods import DEFAULT_METHOD, Options
+from augment.io.bundles import read_bundle, write_bundle
+from augment.models.diagnosis.base import Labelled, Method, Task
+from augment.models.diagnosis.features import usual_windows
+from augment.models.diagnosis.methods import (
+    DEFAULT_DIAGNOSER,
+    NEED_LABELLED_TARGET,
+    NEED_TARGET,
+    WITHOUT_NETWORK,
+    diagnoser_named,
+)
+from augment.models.diagnosis.novelty import Novelty
+from augment.models.diagnosis.training_set import bounded, training_set
+from augment.models.predictions import UNKNOWN, chosen_labels
+from augment.models.preprocessing import Preprocessor
+from augment.signal.bearing import Geometry
+
+KIND, FORMAT_VERSION = "model", 1
+
+log = logging.getLogger("augment")
+
+
+class Diagnoser(ClassifierMixin, BaseEstimator):
+    """Labels windows, also at conditions that it has no labels for.
+
+    Args:
+        method: `ensemble`, or another of those in docs/diagnose.md.
+        generator: The method that tops the classes up, or None. Data with synthetic windows is used as it is.
+        rpm_range: The speeds to prepare for. By default, those of the data and the target.
+        network: For the deep methods, your own `nn.Module` from (n, channels, length) to features.
+        pretrained: A fitted `Diagnoser`, or the path of a saved one, whose network to start from.
+        parts: `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
+        steps: How long a network trains.
+        unknown: Whether a window that is like no known class is labelled `unknown`. See `novelty`.
+        healthy_label: The healthy class, for arrays in which it is not called `normal` or `healthy`.
+        device: Where networks run: `auto`, `cpu` or `cuda`.
+        seed: The same seed gives the same model.
+
+    >>> rng = np.random.default_rng(0)
+    >>> X, y = rng.normal(size=(40, 2, 30)), np.tile(["normal", "leak"], 20)
+    >>> X[y == "leak", 0] -= 3
+    >>> Diagnoser(method="features").fit(X[:20], y[:20]).score(X[20:], y[20:])
+    1.0
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = DEFAULT_DIAGNOSER,
+        generator: str | None = DEFAULT_METHOD,
+        rpm_range: tuple[float, float] | None = None,
+        network: Any = None,
+        pretrained: "Diagnoser | PathLike | None" = None,
+        parts: Mapping[str, str] | None = None,
+        steps: int | None = None,
+        unknown: bool = False,
+        healthy_label: Label | None = None,
+        device: str = "auto",
+        seed: int = 0,
+    ) -> None:
+        self.method, self.generator, self.rpm_range, self.network = method, generator, rpm_range, network
+        self.pretrained, self.parts, self.steps, self.unknown = pretrained, parts, steps, unknown
+        self.healthy_label, self.device, self.seed = healthy_label, device, seed
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        target: Any = None,
+        labelled_target: Windows | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Train on `Windows`, or on arrays with their labels.
+
+        `target` holds windows from where the model will be used. Its labels, if it has any, are never read;
+        give those that may be used in `labelled_target`.
+        """
+        kind_of_method, rng = diagnoser_named(self.method), np.random.default_rng(self.seed)
+        self._check_options(target, labelled_target)
+        data = _with_geometry(X, y)
+        if self.healthy_label is not None:
+            data = replace(data, healthy=spelled_label(self.healthy_label, labels_of(data)))
+        unlabelled = None if target is None else bounded(_without_labels(_with_geometry(target)), rng)
+        source = training_set(
+            data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress
+        )
+        known = [
+            source,
+            *([] if labelled_target is None else [bounded(_with_geometry(labelled_target), rng)]),
+        ]
+        labels = [labels_of(windows) for windows in known]
+        self.classes_, positions = np.unique(np.concatenate(labels), return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(
+                f"there is only one class, {self.classes_[0]}; record another, or make faults with simulate"
+            )
+        sets = list(map(Labelled, known, np.split(positions, [len(source)])))
+        classes, preprocessor = self.classes_.tolist(), Preprocessor.fit(source, usual_windows(source).X)
+        healthy = next((k for k, label in enumerate(classes) if str(label) == str(source.healthy)), None)
+        novelty = self._fit_novelty(preprocessor, sets) if self.unknown else None
+        if novelty and unlabelled:
+            unlabelled = novelty.familiar(unlabelled)
+        method = kind_of_method(self.method, preprocessor, classes, healthy, self.device, self.network)
+        start = (
+            self.pretrained
+            if isinstance(self.pretrained, Diagnoser | None)
+            else Diagnoser.load(self.pretrained, network=self.network)
+        )
+        method.fit(
+            Task(
+                sets[0],
+                unlabelled,
+                next(iter(sets[1:]), None),
+                rng,
+                self.steps,
+                start and start.method_,
+                self.parts or {},
+                progress,
+            )
+        )
+        self.method_: Method = method
+        self.novelty_: Novelty | None = novelty
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each window's probability of each of `classes_`. It never depends on the other windows."""
+        check_is_fitted(self, "method_")
+        windows = _without_labels(_with_geometry(X))
+        return np.concatenate([self.method_.predict(windows[batch]) for batch in batches(windows.X)])
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each window's label. With `unknown`, integer labels come in an array of objects."""
+        probabilities = self.predict_proba(X)
+        return chosen_labels(self.classes_, probabilities, self.novelty(X) if self.novelty_ else None)
+
+    def novelty(self, X: Any) -> np.ndarray:
+        """How far each window is from every known class. Above 1, it is labelled `unknown`."""
+        check_is_fitted(self, "method_")
+        if self.novelty_ is None:
+            raise InputError(
+                "this model does not look for new faults; train it with --unknown, or unknown=True"
+            )
+        return self.novelty_.score(_without_labels(_with_geometry(X)))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share of windows that are labelled correctly. `Windows` bring their own labels.
+
+        With `unknown`, that is the correct label for every class that the model was not trained on.
+        """
+        truth = labels_of(X) if y is None else y
+        if not self.unknown:
+            return super().score(X, truth, sample_weight)
+        found = self.predict(X).astype(object)
+        correct = np.where(np.isin(truth, self.classes_), found == np.asarray(truth), found == UNKNOWN)
+        return float(np.average(correct, weights=sample_weight))
+
+    def save(self, path: PathLike) -> None:
+        """Write one file of JSON and safetensors, with the model's own preprocessing."""
+        check_is_fitted(self, "method_")
+        method = self.method_
+        contents = {
+            "options": self.get_params(deep=False) | {"network": None, "pretrained": None, "device": "auto"},
+            "classes": self.classes_,
+            "healthy": method.healthy,
+            "own_network": self.network is not None,
+            "novelty": self.novelty_ and self.novelty_.state,
+            "intake": asdict(method.preprocessor),
+            "state": method.state,
+        }
+        write_bundle(path, KIND, FORMAT_VERSION, contents)
+
+    @classmethod
+    def load(cls, path: PathLike, *, network: Any = None, device: str = "auto") -> Self:
+        """Open a saved model. One that was trained on your own `network` needs that module again to predict."""
+        with read_bundle(path, KIND, FORMAT_VERSION) as saved:
+            model = cls(**saved["options"] | {"network": network, "device": device})
+            if saved["own_network"] and network is None:
+                raise InputError(
+                    "was trained on your own network; open it with Diagnoser.load(path, network=module)"
+                )
+            geometry = saved["intake"]["geometry"]
+            preprocessor = Preprocessor(**saved["intake"] | {"geometry": geometry and Geometry(*geometry)})
+            model.classes_ = saved["classes"]
+            model.method_ = diagnoser_named(model.method)(
+                model.method,
+                preprocessor,
+                model.classes_.tolist(),
+                saved["healthy"],
+                device,
+                network,
+                saved["state"],
+            )
+            model.novelty_ = Novelty(preprocessor, saved["novelty"]) if model.unknown else None
+            return model
+
+    def __sklearn_clone__(self) -> Self:
+        """scikit-learn's own would also strip a `pretrained` model of what it learned."""
+        return type(self)(**self.get_params(deep=False))
+
+    def _fit_novelty(self, preprocessor: Preprocessor, sets: list[Labelled]) -> Novelty:
+        if UNKNOWN in self.classes_.tolist():
+            raise InputError(f"a class is called {UNKNOWN}, which --unknown keeps for new faults; rename it")
+        novelty = Novelty(preprocessor)
+        # Its own draws, so that the method learns the same with it and without.
+        novelty.fit(sets, np.random.default_rng(self.seed))
+        return novelty
+
+    def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
+        Options(method=self.generator or DEFAULT_METHOD, device=self.device)
+        if self.method in NEED_TARGET and target is None:
+            raise InputError(f"{self.method} adapts to unlabelled windows; give them with --target")
+        if self.method in NEED_LABELLED_TARGET and labelled_target is None:
+            raise InputError(
+                f"{self.method} needs a few labelled target windows; give them with --labelled-target"
+            )
+        if self.parts and self.pretrained is None and self.method != "fine-tune":
+            raise InputError(
+                "--part says what to do with a trained network; add --pretrained, or use --method fine-tune"
+            )
+        if (self.network is not None or self.pretrained is not None) and self.method in WITHOUT_NETWORK:
+            raise InputError(
+                f"{self.method} cannot use your network or a pretrained one; use a deep method such as source-only"
+            )
+
+
+def _with_geometry(X: Any, y: Any = None) -> Windows:
+    windows = as_windows(X, y=y)
+    return windows if windows.geometry else as_windows(windows, geometry=geometry_of(windows))
+
+
+def _without_labels(windows: Windows) -> Windows:
+    """Only what a sensor and a tachometer would know. Names of recordings and groups can give a label away."""
+    return Windows(
+        windows.X,
+        **{name: getattr(windows, name) for name in ("rpm", "rate", "channels", "units", "geometry")},
+    )

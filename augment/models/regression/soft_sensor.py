@@ -1,0 +1,175 @@
+"""`augment.SoftSensor`: estimate a number from lagged inputs, as one scikit-learn regressor."""
+
+import logging
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from augment.core.errors import InputError
+from augment.core.files import PathLike
+from augment.core.progress import Progress, silent
+from augment.data.context import FAST_RATE_HZ
+from augment.data.storage import batches
+from augment.data.windows import Windows, as_windows
+from augment.generators.methods import Options
+from augment.io.bundles import read_bundle, write_bundle
+from augment.models.preprocessing import Preprocessor
+from augment.models.regression.base import MIN_VALUES, Labelled, Method, Task
+from augment.models.regression.methods import (
+    DEFAULT_REGRESSOR,
+    NEED_LABELLED_TARGET,
+    NEED_TARGET,
+    regressor_named,
+)
+from augment.pipeline.generation.values import measured_rows
+
+KIND, FORMAT_VERSION = "soft sensor", 1
+MOST_WINDOWS, MOST_SAMPLES = 20_000, 2**24
+# Inputs are compressed beyond about this many standard deviations, so that one spike cannot rule an estimate.
+LINEAR_RANGE = 2
+
+log = logging.getLogger("augment")
+
+
+class SoftSensor(RegressorMixin, BaseEstimator):
+    """Estimates a window's value, such as a product's quality or a machine's remaining life.
+
+    Args:
+        method: `ensemble`, or another of those in docs/soft-sensors.md.
+        steps: How long a network trains.
+        device: Where networks run: `auto`, `cpu` or `cuda`.
+        seed: The same seed gives the same model.
+
+    >>> X = np.random.default_rng(0).normal(size=(400, 2, 8))
+    >>> y = X[:, 0, -1] - X[:, 1, -2]
+    >>> SoftSensor(method="just-in-time").fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.95
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = DEFAULT_REGRESSOR,
+        steps: int | None = None,
+        device: str = "auto",
+        seed: int = 0,
+    ) -> None:
+        self.method, self.steps, self.device, self.seed = method, steps, device, seed
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        target: Any = None,
+        labelled_target: Windows | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Train on `Windows`, or on arrays with their values. Windows whose value is NaN are passed over.
+
+        `target` holds windows from where the model will be used. Its values, if it has any, are never read;
+        give those that may be used in `labelled_target`.
+        """
+        kind_of_method, rng = regressor_named(self.method), np.random.default_rng(self.seed)
+        self._check_options(target, labelled_target)
+        source = as_windows(X, value=y)
+        given = [
+            None if self.method == "target-only" else source,
+            None if self.method == "source-only" or labelled_target is None else as_windows(labelled_target),
+        ]
+        known = [_sample(own, measured_rows(own), rng) for own in given if own is not None]
+        values = [np.asarray(own.value) for own in known]
+        self._measure(known, np.concatenate(values))
+        sets = [
+            Labelled(
+                self._inputs(own), ((value - self.scale_["mean"]) / self.scale_["unit"]).astype(np.float32)
+            )
+            for own, value in zip(known, values, strict=True)
+        ]
+        unlabelled = None
+        if target is not None:
+            target = as_windows(target)
+            unlabelled = self._inputs(_sample(target, np.arange(len(target)), rng))
+        method = kind_of_method(self.method, self.device)
+        method.fit(Task(sets, unlabelled, rng, self.steps, progress))
+        self.method_: Method = method
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each window's value, within the range that was learned from. It never depends on the other windows."""
+        check_is_fitted(self, "method_")
+        windows, scale = as_windows(X), self.scale_
+        standard = [self.method_.predict(self._inputs(windows[batch])) for batch in batches(windows.X)]
+        estimates = scale["mean"] + scale["unit"] * np.concatenate(standard, dtype=float)
+        return np.clip(estimates, scale["lowest"], scale["highest"])
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """R², over the windows that have a value. `Windows` bring their own."""
+        windows = as_windows(X, value=y)
+        rows = measured_rows(windows)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
+        return super().score(windows[rows], np.asarray(windows.value)[rows], weights)
+
+    def save(self, path: PathLike) -> None:
+        """Write one file of JSON and safetensors, with the model's own preprocessing."""
+        check_is_fitted(self, "method_")
+        contents = {"options": self.get_params() | {"device": "auto"}, "intake": asdict(self.preprocessor_)}
+        write_bundle(
+            path, KIND, FORMAT_VERSION, contents | {"scale": self.scale_, "state": self.method_.state}
+        )
+
+    @classmethod
+    def load(cls, path: PathLike, *, device: str = "auto") -> Self:
+        with read_bundle(path, KIND, FORMAT_VERSION) as saved:
+            model = cls(**saved["options"] | {"device": device})
+            model.preprocessor_, model.scale_ = Preprocessor(**saved["intake"]), saved["scale"]
+            model.method_ = regressor_named(model.method)(model.method, device, saved["state"])
+            return model
+
+    def _measure(self, known: list[Windows], values: np.ndarray) -> None:
+        """The units of the inputs and of the value. They span the target too, where a constant may vary."""
+        first = known[0]
+        if len(first) < MIN_VALUES:
+            raise InputError(f"only {len(first)} windows have a value; give {MIN_VALUES} or more")
+        if first.kind == "vibration" or (first.kind is None and (first.rate or 0) >= FAST_RATE_HZ):
+            log.warning(
+                "A soft sensor follows levels and trends; of vibration, give it indicators such as RMS."
+            )
+        first = replace(first, kind="process", geometry=None)
+        own = Preprocessor.fit(first, first.X)
+        samples = [own.in_order(windows).swapaxes(0, 1).reshape(1, len(own.unit), -1) for windows in known]
+        self.preprocessor_ = Preprocessor.fit(first, np.concatenate(samples, -1))
+        self.scale_ = {
+            "mean": values.mean(),
+            "unit": values.std() or 1.0,
+            "lowest": values.min(),
+            "highest": values.max(),
+        }
+
+    def _inputs(self, windows: Windows) -> np.ndarray:
+        return LINEAR_RANGE * np.arcsinh(self.preprocessor_.standard(windows) / LINEAR_RANGE)
+
+    def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
+        Options(device=self.device)
+        if self.steps is not None and self.steps < 1:
+            raise InputError(f"--steps must be 1 or more, not {self.steps}")
+        if target is None and self.method in NEED_TARGET:
+            raise InputError(
+                f"{self.method} aligns the source with the target's inputs; give them with --target"
+            )
+        if labelled_target is None and self.method in NEED_LABELLED_TARGET:
+            raise InputError(
+                f"{self.method} needs a few of the target's values; give them with --labelled-target"
+            )
+
+
+def _sample(windows: Windows, rows: np.ndarray, rng: np.random.Generator) -> Windows:
+    """A bounded part of `rows`, in order. A synthetic window lies by its parent, to be held out with it."""
+    most = int(np.clip(MOST_SAMPLES // windows.X[0].size, MIN_VALUES, MOST_WINDOWS))
+    rows = np.sort(rng.permutation(rows)[:most])
+    if windows.parents is not None and windows.parents.size:
+        rows = rows[np.where(windows.is_synthetic[rows], windows.parents[rows, 0], rows).argsort(stable=True)]
+    return windows[rows]

@@ -1,0 +1,1 @@
+"""What every network shares: devices, training and stored weights."""

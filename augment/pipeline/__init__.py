@@ -1,0 +1,1 @@
+"""Generate, vet, simulate and inspect, and the same in a training loop."""

@@ -1,0 +1,1 @@
+"""`generate`, in order: `request`, `fitting`, `filling` and `merging`. Start from `run`."""

@@ -1,0 +1,1 @@
+"""Signal processing on arrays: spectra, envelopes, condition indicators, fault frequencies and resampling."""

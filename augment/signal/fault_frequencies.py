@@ -1,0 +1,60 @@
+"""How clearly each window shows impacts at each of a bearing's fault frequencies, on any machine."""
+
+import numpy as np
+from scipy import fft, ndimage
+
+from augment.signal.arrays import at_times
+from augment.signal.bearing import Geometry
+from augment.signal.spectra import centred, nonzero
+
+FAULTS = ("outer", "inner", "ball")
+HARMONICS = np.arange(1, 4)
+SPEED_ERRORS = np.linspace(0.975, 1.025, 21)
+# Combs at these multiples of a fault's frequency show what chance alone scores.
+DECOYS = np.r_[np.linspace(0.75, 0.92, 4), np.linspace(1.08, 1.25, 4)]
+BANDS = 4
+POINTS_PER_OUTER_ORDER = 180
+SPAN = 4.5  # times the highest fault order
+
+
+def line_strengths(X: np.ndarray, turns: np.ndarray, geometry: Geometry) -> np.ndarray:
+    """The (n, FAULTS) log contrast of three harmonics in the envelope spectrum, beyond chance, in the best channel.
+
+    `turns` is how often the shaft turns within each window. The contrast is averaged over several bands,
+    since nothing says in which one the impacts ring.
+    """
+    orders = np.array([geometry.fault_orders()[fault] for fault in FAULTS])
+    step = orders[0] / POINTS_PER_OUTER_ORDER
+    grid = np.arange(0, SPAN * orders.max(), step)
+    contrast = np.mean([_log_contrast(band, turns[:, None] * grid) for band in _bands(X)], 0)
+
+    def comb(fundamentals: np.ndarray) -> np.ndarray:
+        places = np.rint(fundamentals[..., None, None] * SPEED_ERRORS[:, None] * HARMONICS / step).astype(int)
+        return contrast[..., places].mean(-1).max(-1)
+
+    return (comb(orders) - np.median(comb(np.outer(orders, DECOYS)), (-2, -1))[..., None]).max(1)
+
+
+def _bands(X: np.ndarray) -> list[np.ndarray]:
+    """One-sided spectra: all but the lowest frequencies as they are, and then whitened, whole and in parts."""
+    spectrum = fft.rfft(centred(X))
+    bins = spectrum.shape[-1]
+    smooth = ndimage.uniform_filter1d(np.square(np.abs(spectrum), dtype=np.float64), max(bins // 32, 3))
+    white = (spectrum / nonzero(np.sqrt(np.abs(smooth)))).astype(np.complex64)
+    return [
+        spectrum[..., bins // 16 :],
+        white[..., bins // 16 : -bins // 16],
+        *np.array_split(white, BANDS, -1),
+    ]
+
+
+def _log_contrast(band: np.ndarray, cycles: np.ndarray) -> np.ndarray:
+    """The band's envelope spectrum at these (n, points) cycles a window, over its running median, from 0 up."""
+    envelope = np.abs(fft.ifft(band, fft.next_fast_len(band.shape[-1])))
+    envelope = centred(envelope / nonzero(envelope.mean(-1, keepdims=True))).astype(np.float32)
+    size = envelope.shape[-1]
+    fine = np.abs(fft.rfft(envelope * np.sqrt(np.hanning(size), dtype=np.float32), 4 * size))
+    heights = at_times(fine, np.minimum(4 * cycles, 2 * size).astype(np.float32))
+    stride = POINTS_PER_OUTER_ORDER // 12
+    floor = ndimage.median_filter(heights[..., ::stride], (1, 1, 17), mode="mirror").repeat(stride, -1)
+    return np.log(np.maximum(heights / nonzero(floor[..., : heights.shape[-1]]), 1))
