@@ -52,10 +52,10 @@ def spectral_floor(power: np.ndarray, oversampling: int = 1) -> np.ndarray:
     return np.interp(np.arange(len(power)) / oversampling, np.arange(len(floor)), floor)
 
 
-def log_spectrum(X: np.ndarray) -> np.ndarray:
+def log_spectrum(X: np.ndarray, most_bands: int = SPECTRUM_BANDS) -> np.ndarray:
     """The natural log of power in equal bands."""
     power = power_spectrum(X)[..., 1:]
-    bands = pooled(power, min(SPECTRUM_BANDS, power.shape[-1] // 2))
+    bands = pooled(power, min(most_bands, power.shape[-1] // 2))
     return np.log(bands + POWER_FLOOR * bands.mean(-1, keepdims=True) + np.finfo(bands.dtype).tiny)
 
 
