@@ -60,7 +60,7 @@ def detect(
     with terminal.running() as progress:
         check_outputs([out, summary, save_detector], [data, healthy, saved])
         settings = options.given(
-            false_alarms=_parse_share(false_alarms),
+            false_alarms=options.parse_share(false_alarms),
             method=method,
             generator=None if generator == "none" else generator,
             steps=steps,
@@ -96,10 +96,3 @@ def detect(
         f"Wrote {out}: {by_window.alarm.sum():,} alarms in {len(windows):,} windows. "
         f"A healthy machine would raise about {detector.false_alarms * len(windows):,.1f}."
     )
-
-
-def _parse_share(text: str | None) -> float | None:
-    try:
-        return None if text is None else float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"--false-alarms {text} is not a share; write it like 0.01 or 1%") from None

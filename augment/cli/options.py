@@ -117,6 +117,13 @@ def parse_range(text: str | None) -> tuple[float, float] | None:
     return None if low is None or high is None else (low, high)
 
 
+def parse_share(text: str | None) -> float | None:
+    try:
+        return None if text is None else float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"--false-alarms {text} is not a share; write it like 0.01 or 1%") from None
+
+
 def parse_limits(texts: list[str] | None) -> dict[str, tuple[float | None, float | None]]:
     limits = {}
     for text in texts or []:

@@ -40,11 +40,10 @@ def predict(
     from augment.core.csv import write_csv
     from augment.io.bundles import kind_of_bundle
     from augment.io.outputs import check_outputs
-    from augment.models.regression.soft_sensor import KIND as SOFT_SENSOR
 
     with terminal.running():
         check_outputs([out, summary], [model, data])
-        answers = _values if kind_of_bundle(model) == SOFT_SENSOR else _labels
+        answers = _values if kind_of_bundle(model) == augment.SoftSensor.file_kind else _labels
         by_window, overview, remarks = answers(model, data, device, reading)
         write_csv(by_window, out)
         if summary:
@@ -61,9 +60,7 @@ def _labels(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Ou
     from augment.models.predictions import recording_table, window_table
 
     diagnoser = augment.Diagnoser.load(model, device=device)
-    windows = load_like(
-        data, diagnoser.method_.preprocessor.length, diagnoser.method_.preprocessor.rate, **reading
-    )
+    windows = load_like(data, diagnoser.preprocessor_.length, diagnoser.preprocessor_.rate, **reading)
     novelty = diagnoser.novelty(windows) if diagnoser.unknown else None
     result = windows, diagnoser.classes_, diagnoser.predict_proba(windows), novelty
     return window_table(*result), recording_table(*result), []

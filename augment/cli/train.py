@@ -37,13 +37,17 @@ def train(
         list[str] | None,
         Option(
             "--part",
-            metavar="PART=FATE",
+            metavar="PART=POLICY",
             help="input, features or classifier = freeze, fine-tune or retrain.",
         ),
     ] = None,
     unknown: Annotated[
         bool, Option("--unknown", help="Label windows that are like no known class unknown.")
     ] = False,
+    false_alarms: Annotated[
+        str | None,
+        Option(metavar="SHARE", help="Of healthy windows that may be called faulty, as 0.01 or 1%."),
+    ] = None,
     steps: options.Steps = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
@@ -69,13 +73,18 @@ def train(
                 generator=None if generator == "none" else generator,
                 rpm_range=options.parse_range(rpm_range),
                 pretrained=pretrained,
-                parts={part: fate for part, _, fate in (text.partition("=") for text in parts or [])},
+                parts={part: policy for part, _, policy in (text.partition("=") for text in parts or [])},
                 unknown=unknown,
+                false_alarms=options.parse_share(false_alarms),
                 **shared,
             )
-        elif unknown or rpm_range or pretrained or parts or generator not in (DEFAULT_METHOD, "none"):
+        elif any((unknown, false_alarms, rpm_range, pretrained, parts)) or generator not in (
+            DEFAULT_METHOD,
+            "none",
+        ):
             raise augment.InputError(
-                "--generator, --rpm-range, --pretrained, --part and --unknown are for labels; leave them out"
+                "--generator, --rpm-range, --pretrained, --part, --unknown and --false-alarms are for labels; "
+                "leave them out"
             )
         else:
             model = augment.SoftSensor(**shared)

@@ -24,8 +24,8 @@ def window_table(
     verdict = {"label": chosen_labels(classes, probabilities, novelty)}
     if novelty is not None:
         verdict["novelty"] = novelty.round(6)
-    chances = {f"p_{label}": own.round(6) for label, own in zip(classes, probabilities.T, strict=True)}
-    return pd.DataFrame(places_of(data) | verdict | chances)
+    by_class = {f"p_{label}": own.round(6) for label, own in zip(classes, probabilities.T, strict=True)}
+    return pd.DataFrame(places_of(data) | verdict | by_class)
 
 
 def recording_table(

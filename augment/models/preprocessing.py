@@ -64,7 +64,7 @@ class Preprocessor:
         return ratio_of(self.rate, windows.rate)
 
     def waveforms(self, windows: Windows) -> np.ndarray:
-        """What a network sees: vibration at unit loudness, and process data with its far values compressed."""
+        """What a network sees: vibration at unit RMS, and process data with its far values compressed."""
         X = self.standard(windows)
         if self.kind == "process":
             return np.arcsinh(X)

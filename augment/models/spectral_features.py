@@ -1,4 +1,4 @@
-"""How vibration sounds, in two views that are steady enough to measure distances in."""
+"""Two views of vibration that are steady enough to measure distances in."""
 
 import numpy as np
 
@@ -17,8 +17,8 @@ def usual_rpm(windows: Windows) -> float | None:
     return float(np.median(speeds)) if len(speeds) else None
 
 
-def sound(preprocessor: Preprocessor, windows: Windows, rpm: float | None) -> list[np.ndarray]:
-    """The log spectrum, and the rhythm of the impacts as it would be at `rpm`. Each is (n, channels, bands).
+def spectral_features(preprocessor: Preprocessor, windows: Windows, rpm: float | None) -> list[np.ndarray]:
+    """The log spectrum, and the envelope spectrum as it would be at `rpm`. Each is (n, channels, bands).
 
     A window that is longer than the model's gives the mean over its parts.
     """

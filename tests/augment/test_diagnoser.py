@@ -201,3 +201,10 @@ def test_other_units_and_a_mistyped_healthy_label_are_refused():
 def test_process_data_at_a_rate_that_does_not_divide_the_window():
     model, test = quick("features").fit(replace(plant(), rate=3)), plant(seed=1)
     assert model.predict(replace(test, X=test.X[..., 1::3], rate=1)).shape == (30,)
+
+
+def test_the_false_alarm_share_is_checked_and_saved(tmp_path):
+    with pytest.raises(InputError, match=r"between 0 and 0\.5"):
+        quick("features", false_alarms=5).fit(plant())
+    quick("features", false_alarms=0.02).fit(plant()).save(tmp_path / "model")
+    assert Diagnoser.load(tmp_path / "model").false_alarms == 0.02

@@ -1,30 +1,26 @@
 """What every detection method takes and keeps."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from augment.data.windows import Windows
-from augment.models.diagnosis.base import State
+from augment.models.base import BaseMethod, BaseTask
 from augment.models.preprocessing import Preprocessor
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Task(BaseTask):
     healthy: Windows
     faults: Windows | None
-    rng: np.random.Generator
-    steps: int | None = None
 
 
 @dataclass
-class Scorer(ABC):
+class Scorer(BaseMethod, ABC):
     """One model of healthy windows. It works on their profiles, which are shaped (n, channels, values)."""
 
     preprocessor: Preprocessor
-    device: str = "cpu"
-    state: State = field(default_factory=dict)
 
     @classmethod
     def prepare_faults(
@@ -34,8 +30,8 @@ class Scorer(ABC):
         return faults
 
     @abstractmethod
-    def fit(self, profiles: np.ndarray, lesson: Lesson) -> None:
-        """Add to `state`, from the profiles of the lesson's healthy windows."""
+    def fit(self, profiles: np.ndarray, task: Task) -> None:
+        """Add to `state`, from the profiles of the task's healthy windows."""
 
     @abstractmethod
     def errors(self, profiles: np.ndarray) -> np.ndarray:

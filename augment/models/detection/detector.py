@@ -1,39 +1,36 @@
 """`augment.Detector`: learn healthy windows alone, and raise an alarm for any other."""
 
 import logging
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OutlierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import OutlierMixin
 
 from augment.core.errors import InputError
-from augment.core.files import PathLike
 from augment.core.progress import Progress, silent
 from augment.data.context import Label
 from augment.data.labels import spelled_label
-from augment.data.storage import batches
 from augment.data.windows import Windows, as_windows
 from augment.generators.methods import DEFAULT_METHOD, Options
-from augment.io.bundles import read_bundle, write_bundle
-from augment.models.detection.base import Lesson, Scorer
+from augment.models.base import State
+from augment.models.detection.base import Scorer, Task
 from augment.models.detection.methods import DEFAULT_DETECTOR, FALSE_ALARMS, NEED_FAULTS, detector_named
 from augment.models.detection.profiles import fit_profiles, profiles_of
 from augment.models.detection.tables import window_table
 from augment.models.detection.threshold import folds, separate_windows, threshold
 from augment.models.detection.training_set import healthy_and_faults, real_sample, topped_up
+from augment.models.estimator import Estimator, check_false_alarms
 from augment.models.preprocessing import Preprocessor
 
-KIND, FORMAT_VERSION = "detector", 1
 # Synthetic windows for each real one, if there is a generator. More would move the model off the usual windows.
 ADDED_SHARE = 0.5
 
 log = logging.getLogger("augment")
 
 
-class Detector(OutlierMixin, BaseEstimator):
+class Detector(OutlierMixin, Estimator):
     """Scores windows by how badly a model of healthy ones rebuilds them. A score above 1 is an alarm.
 
     Five models each learn four fifths of the healthy windows, and the threshold comes from their scores on the
@@ -54,6 +51,8 @@ class Detector(OutlierMixin, BaseEstimator):
     >>> Detector().fit(healthy).predict(today).tolist()
     [1, -1]
     """
+
+    file_kind = "detector"
 
     def __init__(
         self,
@@ -79,9 +78,8 @@ class Detector(OutlierMixin, BaseEstimator):
             faults = kind_of_scorer.prepare_faults(faults, self.device, self.steps, rng)
         for done, (train, test) in enumerate(splits):
             progress("Learning healthy windows", done, len(splits))
-            scorers.append(
-                self._taught(kind_of_scorer(preprocessor, self.device), healthy[train], faults, rng)
-            )
+            scorers.append(kind_of_scorer(preprocessor, device=self.device))
+            self._fit_scorer(scorers[-1], healthy[train], faults, rng)
             held_out.append(_errors(scorers[-1], healthy[test]).sum(1))
         self.threshold_ = threshold(np.concatenate(held_out), separate_windows(healthy), self.false_alarms)
         self.preprocessor_, self.scorers_ = preprocessor, scorers
@@ -89,10 +87,9 @@ class Detector(OutlierMixin, BaseEstimator):
 
     def contributions(self, X: Any) -> np.ndarray:
         """Each channel's part of each window's score, in the order of the training channels."""
-        check_is_fitted(self, "scorers_")
-        windows, parts = as_windows(X), []
-        for batch in batches(windows.X):
-            errors = np.array([_errors(scorer, windows[batch]) for scorer in self.scorers_])
+        parts = []
+        for batch in self._batches(as_windows(X)):
+            errors = np.array([_errors(scorer, batch) for scorer in self.scorers_])
             median = errors.sum(-1).argsort(0)[len(errors) // 2]
             parts.append(errors[median, np.arange(len(median))])
         return np.concatenate(parts) / self.threshold_
@@ -118,34 +115,18 @@ class Detector(OutlierMixin, BaseEstimator):
         """scikit-learn's own would drop the labels, and learn the faults as healthy."""
         return self.fit(X, y, **options).predict(X)
 
-    def save(self, path: PathLike) -> None:
-        """Write one file of JSON and safetensors, with the detector's own preprocessing."""
-        check_is_fitted(self, "scorers_")
-        contents = {
-            "options": self.get_params() | {"device": "auto"},
-            "intake": asdict(self.preprocessor_),
-            "threshold": self.threshold_,
-            "states": [scorer.state for scorer in self.scorers_],
-        }
-        write_bundle(path, KIND, FORMAT_VERSION, contents)
+    def _learned(self) -> State:
+        return {"threshold": self.threshold_, "states": [scorer.state for scorer in self.scorers_]}
 
-    @classmethod
-    def load(cls, path: PathLike, *, device: str = "auto") -> Self:
-        with read_bundle(path, KIND, FORMAT_VERSION) as saved:
-            detector = cls(**saved["options"] | {"device": device})
-            detector.preprocessor_, detector.threshold_ = Preprocessor(**saved["intake"]), saved["threshold"]
-            kind_of_scorer = detector_named(detector.method)
-            detector.scorers_ = [
-                kind_of_scorer(detector.preprocessor_, device, own) for own in saved["states"]
-            ]
-            return detector
+    def _restore(self, saved: State) -> None:
+        kind_of_scorer, self.threshold_ = detector_named(self.method), saved["threshold"]
+        self.scorers_ = [
+            kind_of_scorer(self.preprocessor_, device=self.device, state=own) for own in saved["states"]
+        ]
 
     def _training_sets(self, X: Any, y: Any, rng: np.random.Generator) -> tuple[Windows, Windows | None]:
         Options(method=self.generator or DEFAULT_METHOD, device=self.device)
-        if not 0 < self.false_alarms < 0.5:
-            raise InputError(
-                f"--false-alarms is a share between 0 and 0.5, not {self.false_alarms:g}; write 1% as 0.01"
-            )
+        check_false_alarms(self.false_alarms)
         data = as_windows(X, y=y)
         if self.healthy_label is not None and data.y is not None:
             data = replace(data, healthy=spelled_label(self.healthy_label, data.y))
@@ -163,15 +144,15 @@ class Detector(OutlierMixin, BaseEstimator):
             )
         return healthy, None
 
-    def _taught(
+    def _fit_scorer(
         self, scorer: Scorer, healthy: Windows, faults: Windows | None, rng: np.random.Generator
-    ) -> Scorer:
+    ) -> None:
         if self.generator:
             added = int(ADDED_SHARE * len(healthy))
             healthy = topped_up(healthy, self.generator, added, self.device, self.steps, rng)
         state = scorer.state["profiles"] = fit_profiles(scorer.preprocessor, healthy)
-        scorer.fit(profiles_of(scorer.preprocessor, state, healthy), Lesson(healthy, faults, rng, self.steps))
-        return scorer
+        task = Task(healthy, faults, rng=rng, steps=self.steps)
+        scorer.fit(profiles_of(scorer.preprocessor, state, healthy), task)
 
 
 def _errors(scorer: Scorer, windows: Windows) -> np.ndarray:

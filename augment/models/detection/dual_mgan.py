@@ -19,7 +19,7 @@ from augment.generators.latent.networks import (
     train,
 )
 from augment.generators.methods import CLUSTER_METHOD
-from augment.models.detection.base import Lesson
+from augment.models.detection.base import Task
 from augment.models.detection.linear import Linear
 from augment.models.detection.profiles import profiles_of
 from augment.models.detection.training_set import topped_up
@@ -45,14 +45,14 @@ class DualMgan(Linear):
     ) -> Windows:
         return topped_up(faults, CLUSTER_METHOD, MADE, device, steps, rng)
 
-    def fit(self, profiles: np.ndarray, lesson: Lesson) -> None:
-        assert lesson.faults is not None
-        super().fit(profiles, lesson)
-        rng = lesson.rng
-        made = topped_up(lesson.healthy, CLUSTER_METHOD, MADE, self.device, lesson.steps, rng)
+    def fit(self, profiles: np.ndarray, task: Task) -> None:
+        assert task.faults is not None
+        super().fit(profiles, task)
+        rng = task.rng
+        made = topped_up(task.healthy, CLUSTER_METHOD, MADE, self.device, task.steps, rng)
         known, around = (
             self.residuals(profiles_of(self.preprocessor, self.state["profiles"], windows))
-            for windows in (lesson.faults, made[made.is_synthetic])
+            for windows in (task.faults, made[made.is_synthetic])
         )
         sets = self.residuals(profiles), known, around * rng.uniform(*REACH, (len(around), 1, 1))
         rows = max(map(len, sets))
@@ -63,9 +63,7 @@ class DualMgan(Linear):
             healthy, faulty, strange = (network(own + NOISE * gaussian_like(own, rng)) for own in batches)
             return (softplus(healthy) + (softplus(-faulty) + softplus(-strange)) / 2).mean()
 
-        train(
-            [Objective(network, loss)], data, rng, steps=lesson.steps or STEPS, device=self.device, rate=RATE
-        )
+        train([Objective(network, loss)], data, rng, steps=task.steps or STEPS, device=self.device, rate=RATE)
         self.state["weights"] = to_arrays(detector=network)
 
     def errors(self, profiles: np.ndarray) -> np.ndarray:

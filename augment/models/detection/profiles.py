@@ -3,13 +3,13 @@
 import numpy as np
 
 from augment.data.windows import Windows
-from augment.models.diagnosis.base import State
+from augment.models.base import State
 from augment.models.preprocessing import Preprocessor
-from augment.models.spectral_features import sound, usual_rpm
+from augment.models.spectral_features import spectral_features, usual_rpm
 from augment.signal.spectra import centred, nonzero, pooled
 
 CYCLE_POINTS = 128
-# Windows are cycles if their mean course explains this share of the movement within them.
+# Windows are cycles if their mean trajectory explains this share of the movement within them.
 CYCLE_SHARE = 0.25
 # In units of a channel's usual spread. It stands in for the spread of a value that never moved.
 RESOLUTION = 1e-3
@@ -19,7 +19,7 @@ KNEE = 4.0
 
 
 def fit_profiles(preprocessor: Preprocessor, healthy: Windows) -> State:
-    """Vibration is described by its sound, cycles by their course, and a steady process by levels and relations."""
+    """Vibration is described by spectra, cycles by their trajectory, and a steady process by levels and relations."""
     state: State = {"rpm": usual_rpm(healthy)}
     if preprocessor.kind == "process" and not are_cycles(
         X := preprocessor.standard(healthy).astype(np.float64)
@@ -36,7 +36,7 @@ def profiles_of(preprocessor: Preprocessor, state: State, windows: Windows) -> n
 
 
 def are_cycles(X: np.ndarray) -> bool:
-    """Whether the windows follow one course, as those that start at a trigger do."""
+    """Whether the windows follow one trajectory, as those that start at a trigger do."""
     spread = X.std(-1, keepdims=True)
     explained = np.square((centred(X) / nonzero(spread)).mean(0)).mean(-1)[spread.any((0, 2))]
     return bool(len(explained) and explained.mean() > CYCLE_SHARE + 1 / len(X))
@@ -44,7 +44,7 @@ def are_cycles(X: np.ndarray) -> bool:
 
 def _values(preprocessor: Preprocessor, state: State, windows: Windows) -> np.ndarray:
     if preprocessor.kind == "vibration":
-        return np.concatenate(sound(preprocessor, windows, state["rpm"]), -1, dtype=np.float64)
+        return np.concatenate(spectral_features(preprocessor, windows, state["rpm"]), -1, dtype=np.float64)
     X = preprocessor.standard(windows).astype(np.float64)
     if "relations" not in state:
         return pooled(X, CYCLE_POINTS)

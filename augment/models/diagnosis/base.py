@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from augment.core.progress import Progress, silent
 from augment.data.context import Label
 from augment.data.windows import Windows
+from augment.models.base import BaseMethod, BaseTask
 from augment.models.preprocessing import Preprocessor
-
-State = dict[str, Any]  # Arrays and plain values, nested at will. It is all that is saved of a method.
 
 
 class Labelled(NamedTuple):
@@ -21,17 +19,15 @@ class Labelled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class Task(BaseTask):
     """`target` never has labels. Those that the user does know of it come apart, in `labelled_target`."""
 
     source: Labelled
     target: Windows | None
     labelled_target: Labelled | None
-    rng: np.random.Generator
-    steps: int | None = None
     pretrained: "Method | None" = None
     parts: Mapping[str, str] = field(default_factory=dict)
-    progress: Progress = silent
+    false_alarms: float | None = None  # the share of healthy windows that may be called faulty
 
     @property
     def known(self) -> list[Labelled]:
@@ -39,14 +35,12 @@ class Task:
 
 
 @dataclass
-class Method(ABC):
+class Method(BaseMethod, ABC):
     name: str
     preprocessor: Preprocessor
     classes: list[Label]
     healthy: int | None  # its position in `classes`
-    device: str = "cpu"
     network: Any = None  # the user's own feature extractor
-    state: State = field(default_factory=dict)
 
     @abstractmethod
     def fit(self, task: Task) -> None:

@@ -1,12 +1,11 @@
 """`augment.Diagnoser`: generate, vet, train and adapt, as one scikit-learn classifier."""
 
-import logging
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
@@ -15,10 +14,9 @@ from augment.core.progress import Progress, silent
 from augment.data.context import Label
 from augment.data.labels import spelled_label
 from augment.data.selection import geometry_of, labels_of
-from augment.data.storage import batches
 from augment.data.windows import Windows, as_windows
 from augment.generators.methods import DEFAULT_METHOD, Options
-from augment.io.bundles import read_bundle, write_bundle
+from augment.models.base import State
 from augment.models.diagnosis.base import Labelled, Method, Task
 from augment.models.diagnosis.features import usual_windows
 from augment.models.diagnosis.methods import (
@@ -30,16 +28,12 @@ from augment.models.diagnosis.methods import (
 )
 from augment.models.diagnosis.novelty import Novelty
 from augment.models.diagnosis.training_set import bounded, training_set
+from augment.models.estimator import Estimator, check_false_alarms
 from augment.models.predictions import UNKNOWN, chosen_labels
 from augment.models.preprocessing import Preprocessor
-from augment.signal.bearing import Geometry
-
-KIND, FORMAT_VERSION = "model", 1
-
-log = logging.getLogger("augment")
 
 
-class Diagnoser(ClassifierMixin, BaseEstimator):
+class Diagnoser(ClassifierMixin, Estimator):
     """Labels windows, also at conditions that it has no labels for.
 
     Args:
@@ -51,6 +45,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         parts: `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
         steps: How long a network trains.
         unknown: Whether a window that is like no known class is labelled `unknown`. See `novelty`.
+        false_alarms: The share of healthy windows that may be called faulty. None leaves it to the method.
         healthy_label: The healthy class, for arrays in which it is not called `normal` or `healthy`.
         device: Where networks run: `auto`, `cpu` or `cuda`.
         seed: The same seed gives the same model.
@@ -61,6 +56,8 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     >>> Diagnoser(method="features").fit(X[:20], y[:20]).score(X[20:], y[20:])
     1.0
     """
+
+    file_kind = "model"
 
     def __init__(
         self,
@@ -73,13 +70,15 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         parts: Mapping[str, str] | None = None,
         steps: int | None = None,
         unknown: bool = False,
+        false_alarms: float | None = None,
         healthy_label: Label | None = None,
         device: str = "auto",
         seed: int = 0,
     ) -> None:
         self.method, self.generator, self.rpm_range, self.network = method, generator, rpm_range, network
         self.pretrained, self.parts, self.steps, self.unknown = pretrained, parts, steps, unknown
-        self.healthy_label, self.device, self.seed = healthy_label, device, seed
+        self.false_alarms, self.healthy_label = false_alarms, healthy_label
+        self.device, self.seed = device, seed
 
     def fit(
         self,
@@ -100,14 +99,13 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         data = _with_geometry(X, y)
         if self.healthy_label is not None:
             data = replace(data, healthy=spelled_label(self.healthy_label, labels_of(data)))
-        unlabelled = None if target is None else bounded(_without_labels(_with_geometry(target)), rng)
+        unlabelled = None if target is None else bounded(_unlabelled(target), rng)
         source = training_set(
             data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress
         )
-        known = [
-            source,
-            *([] if labelled_target is None else [bounded(_with_geometry(labelled_target), rng)]),
-        ]
+        known = (
+            [source] if labelled_target is None else [source, bounded(_with_geometry(labelled_target), rng)]
+        )
         labels = [labels_of(windows) for windows in known]
         self.classes_, positions = np.unique(np.concatenate(labels), return_inverse=True)
         if len(self.classes_) < 2:
@@ -120,33 +118,25 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         novelty = self._fit_novelty(preprocessor, sets) if self.unknown else None
         if novelty and unlabelled:
             unlabelled = novelty.familiar(unlabelled)
-        method = kind_of_method(self.method, preprocessor, classes, healthy, self.device, self.network)
-        start = (
-            self.pretrained
-            if isinstance(self.pretrained, Diagnoser | None)
-            else Diagnoser.load(self.pretrained, network=self.network)
+        method = kind_of_method(self.method, preprocessor, classes, healthy, self.network, device=self.device)
+        task = Task(
+            source=sets[0],
+            target=unlabelled,
+            labelled_target=next(iter(sets[1:]), None),
+            pretrained=self._pretrained_method(),
+            parts=self.parts or {},
+            false_alarms=self.false_alarms,
+            rng=rng,
+            steps=self.steps,
+            progress=progress,
         )
-        method.fit(
-            Task(
-                sets[0],
-                unlabelled,
-                next(iter(sets[1:]), None),
-                rng,
-                self.steps,
-                start and start.method_,
-                self.parts or {},
-                progress,
-            )
-        )
-        self.method_: Method = method
-        self.novelty_: Novelty | None = novelty
+        method.fit(task)
+        self.preprocessor_, self.method_, self.novelty_ = preprocessor, method, novelty
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each window's probability of each of `classes_`. It never depends on the other windows."""
-        check_is_fitted(self, "method_")
-        windows = _without_labels(_with_geometry(X))
-        return np.concatenate([self.method_.predict(windows[batch]) for batch in batches(windows.X)])
+        return np.concatenate([self.method_.predict(batch) for batch in self._batches(_unlabelled(X))])
 
     def predict(self, X: Any) -> np.ndarray:
         """Each window's label. With `unknown`, integer labels come in an array of objects."""
@@ -160,7 +150,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "this model does not look for new faults; train it with --unknown, or unknown=True"
             )
-        return self.novelty_.score(_without_labels(_with_geometry(X)))
+        return self.novelty_.score(_unlabelled(X))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of windows that are labelled correctly. `Windows` bring their own labels.
@@ -174,48 +164,33 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         correct = np.where(np.isin(truth, self.classes_), found == np.asarray(truth), found == UNKNOWN)
         return float(np.average(correct, weights=sample_weight))
 
-    def save(self, path: PathLike) -> None:
-        """Write one file of JSON and safetensors, with the model's own preprocessing."""
-        check_is_fitted(self, "method_")
-        method = self.method_
-        contents = {
-            "options": self.get_params(deep=False) | {"network": None, "pretrained": None, "device": "auto"},
-            "classes": self.classes_,
-            "healthy": method.healthy,
-            "own_network": self.network is not None,
-            "novelty": self.novelty_ and self.novelty_.state,
-            "intake": asdict(method.preprocessor),
-            "state": method.state,
-        }
-        write_bundle(path, KIND, FORMAT_VERSION, contents)
-
-    @classmethod
-    def load(cls, path: PathLike, *, network: Any = None, device: str = "auto") -> Self:
-        """Open a saved model. One that was trained on your own `network` needs that module again to predict."""
-        with read_bundle(path, KIND, FORMAT_VERSION) as saved:
-            model = cls(**saved["options"] | {"network": network, "device": device})
-            if saved["own_network"] and network is None:
-                raise InputError(
-                    "was trained on your own network; open it with Diagnoser.load(path, network=module)"
-                )
-            geometry = saved["intake"]["geometry"]
-            preprocessor = Preprocessor(**saved["intake"] | {"geometry": geometry and Geometry(*geometry)})
-            model.classes_ = saved["classes"]
-            model.method_ = diagnoser_named(model.method)(
-                model.method,
-                preprocessor,
-                model.classes_.tolist(),
-                saved["healthy"],
-                device,
-                network,
-                saved["state"],
-            )
-            model.novelty_ = Novelty(preprocessor, saved["novelty"]) if model.unknown else None
-            return model
-
     def __sklearn_clone__(self) -> Self:
         """scikit-learn's own would also strip a `pretrained` model of what it learned."""
         return type(self)(**self.get_params(deep=False))
+
+    def _learned(self) -> State:
+        return {
+            "classes": self.classes_,
+            "healthy": self.method_.healthy,
+            "own_network": self.network is not None,
+            "novelty": self.novelty_ and self.novelty_.state,
+            "state": self.method_.state,
+        }
+
+    def _restore(self, saved: State) -> None:
+        if saved["own_network"] and self.network is None:
+            raise InputError(
+                "was trained on your own network; open it with Diagnoser.load(path, network=module)"
+            )
+        self.classes_ = saved["classes"]
+        arguments = self.method, self.preprocessor_, self.classes_.tolist(), saved["healthy"], self.network
+        self.method_ = diagnoser_named(self.method)(*arguments, device=self.device, state=saved["state"])
+        self.novelty_ = Novelty(self.preprocessor_, saved["novelty"]) if self.unknown else None
+
+    def _pretrained_method(self) -> Method | None:
+        if isinstance(self.pretrained, Diagnoser | None):
+            return self.pretrained and self.pretrained.method_
+        return Diagnoser.load(self.pretrained, network=self.network).method_
 
     def _fit_novelty(self, preprocessor: Preprocessor, sets: list[Labelled]) -> Novelty:
         if UNKNOWN in self.classes_.tolist():
@@ -227,6 +202,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
 
     def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
         Options(method=self.generator or DEFAULT_METHOD, device=self.device)
+        check_false_alarms(self.false_alarms)
         if self.method in NEED_TARGET and target is None:
             raise InputError(f"{self.method} adapts to unlabelled windows; give them with --target")
         if self.method in NEED_LABELLED_TARGET and labelled_target is None:
@@ -248,8 +224,9 @@ def _with_geometry(X: Any, y: Any = None) -> Windows:
     return windows if windows.geometry else as_windows(windows, geometry=geometry_of(windows))
 
 
-def _without_labels(windows: Windows) -> Windows:
+def _unlabelled(X: Any) -> Windows:
     """Only what a sensor and a tachometer would know. Names of recordings and groups can give a label away."""
+    windows = _with_geometry(X)
     return Windows(
         windows.X,
         **{name: getattr(windows, name) for name in ("rpm", "rate", "channels", "units", "geometry")},

@@ -14,7 +14,8 @@ from scipy.special import softmax
 from augment.core.jobs import workers
 from augment.core.progress import silent
 from augment.data.windows import Windows
-from augment.models.diagnosis.base import Method, State, Task
+from augment.models.base import State
+from augment.models.diagnosis.base import Method, Task
 from augment.models.diagnosis.deep import Deep
 from augment.models.diagnosis.fault_frequencies import Lines
 from augment.models.diagnosis.shallow import OnFeatures
@@ -80,7 +81,13 @@ class Ensemble(Method):
 
     def _view(self, kind: type[View], name: str, state: State | None = None) -> View:
         return kind(
-            name, self.preprocessor, self.classes, self.healthy, self.device, self.network, state or {}
+            name,
+            self.preprocessor,
+            self.classes,
+            self.healthy,
+            self.network,
+            device=self.device,
+            state=state or {},
         )
 
     def _log(self, chances: np.ndarray) -> np.ndarray:

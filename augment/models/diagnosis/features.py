@@ -3,7 +3,7 @@
 import numpy as np
 
 from augment.data.windows import Windows
-from augment.models.diagnosis.base import State
+from augment.models.base import State
 from augment.models.preprocessing import Preprocessor
 from augment.signal import spectra
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import softmax
 
 from augment.core.parallel import THREADS, kernel
-from augment.models.diagnosis.base import State, balancing_weights
+from augment.models.base import State
+from augment.models.diagnosis.base import balancing_weights
 from augment.signal.spectra import nonzero
 
 TREES = 200

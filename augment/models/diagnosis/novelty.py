@@ -13,10 +13,11 @@ import pandas as pd
 from augment.core.errors import InputError
 from augment.data.storage import batches
 from augment.data.windows import Windows
-from augment.models.diagnosis.base import Labelled, State, balancing_weights
+from augment.models.base import State
+from augment.models.diagnosis.base import Labelled, balancing_weights
 from augment.models.diagnosis.features import features, fit_features
 from augment.models.preprocessing import Preprocessor
-from augment.models.spectral_features import sound, usual_rpm
+from augment.models.spectral_features import spectral_features, usual_rpm
 from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.spectra import centred
 
@@ -52,8 +53,8 @@ class Novelty:
         for batch in batches(windows.X):
             F, speeds = self._joined(self._views(windows[batch])), windows.speeds[batch]
             for rows in batches(examples.T, len(F)):
-                room = allowance(speeds[rows], self.state["speeds"]).min(1)
-                nearest.append(squared_distances(F[rows], examples).min(1) / room)
+                tolerance = speed_tolerance(speeds[rows], self.state["speeds"]).min(1)
+                nearest.append(squared_distances(F[rows], examples).min(1) / tolerance)
         return np.sqrt(np.concatenate(nearest))
 
     def familiar(self, target: Windows) -> Windows:
@@ -67,17 +68,17 @@ class Novelty:
         return target[scores <= max(1, np.quantile(scores, LEAST_KEPT, method="higher"))]
 
     def _views(self, windows: Windows) -> list[np.ndarray]:
-        """Vibration is taken apart from its loudness, as the diagnosers take it."""
+        """Vibration is taken apart from its RMS, as the diagnosers take it."""
         if self.preprocessor.kind == "process":
             return [features(self.preprocessor, self.state["features"], windows).astype(np.float64)]
-        views = sound(self.preprocessor, windows, self.state["rpm"])
+        views = spectral_features(self.preprocessor, windows, self.state["rpm"])
         return [centred(view.astype(np.float64)).reshape(len(view), -1) for view in views]
 
     def _joined(self, views: list[np.ndarray]) -> np.ndarray:
         return np.hstack([F * scale for F, scale in zip(views, self.state["scales"], strict=True)])
 
 
-def allowance(speeds: np.ndarray, others: np.ndarray) -> np.ndarray:
+def speed_tolerance(speeds: np.ndarray, others: np.ndarray) -> np.ndarray:
     """For each pair of speeds, the factor by which the squared distance within a class may grow."""
     first, second = (np.log(np.where(own > 0, own, np.nan)) for own in (speeds, others))
     return 1 + np.nan_to_num(np.abs(first[:, None] - second))
@@ -96,7 +97,7 @@ def threshold(own: np.ndarray, other: np.ndarray, weights: np.ndarray) -> float:
 
 
 def _scales(views: list[np.ndarray], places: pd.DataFrame) -> np.ndarray:
-    """A factor for each view, under which they have the same say and the threshold is 1."""
+    """A factor for each view, under which they have the same weight and the threshold is 1."""
     y, rpm, peers = places.y.to_numpy(), places.rpm.to_numpy(), _peers(places)
     rows = peers.any(1)
     if not rows.any():
@@ -104,7 +105,7 @@ def _scales(views: list[np.ndarray], places: pd.DataFrame) -> np.ndarray:
             "--unknown must see how the windows of a class differ; give some class two that do not overlap"
         )
     weights, squared = balancing_weights(y[rows]), np.array([squared_distances(F[rows], F) for F in views])
-    squared /= allowance(rpm[rows], rpm)
+    squared /= speed_tolerance(rpm[rows], rpm)
     units = np.average(squared.min(2, where=peers[rows], initial=np.inf), 1, weights) + 1e-12
     distances = np.sqrt(np.tensordot(1 / units, squared, 1))
     own, other = (

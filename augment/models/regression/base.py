@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from augment.core.progress import Progress, silent
-from augment.models.diagnosis.base import State
+from augment.models.base import BaseMethod, BaseTask
 
 FOLDS = 4
 MIN_VALUES = 2 * FOLDS
@@ -27,22 +26,17 @@ class Labelled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class Task(BaseTask):
     known: list[Labelled]  # the source, and then the labelled target if there is one
     target: np.ndarray | None
-    rng: np.random.Generator
-    steps: int | None = None
-    progress: Progress = silent
 
     def seen_as(self, view: Callable[[np.ndarray], np.ndarray]) -> list[Labelled]:
         return [Labelled(view(own.X), own.value) for own in self.known]
 
 
 @dataclass
-class Method(ABC):
+class Method(BaseMethod, ABC):
     name: str
-    device: str = "cpu"
-    state: State = field(default_factory=dict)
 
     @abstractmethod
     def fit(self, task: Task) -> None:

@@ -29,8 +29,8 @@ class Ensemble(Method):
         errors, fits = dict.fromkeys(members, SMALLEST_ERROR), []
         for sets, held in blocked_folds(task.seen_as(lag_features)):
             for name, kind in members.items():
-                member = kind(name, self.device)
-                member.fit(Task(sets, None, task.rng, task.steps))
+                member = kind(name, device=self.device)
+                member.fit(Task(sets, None, rng=task.rng, steps=task.steps))
                 errors[name] += float(np.square(member.predict(held.X) - held.value).sum())
                 fits.append({"name": name, "state": member.state})
                 task.progress("Training", len(fits), FOLDS * len(members))
@@ -42,4 +42,7 @@ class Ensemble(Method):
 
     @cached_property
     def members(self) -> list[Method]:
-        return [MEMBERS[fit["name"]](fit["name"], self.device, fit["state"]) for fit in self.state["fits"]]
+        return [
+            MEMBERS[fit["name"]](fit["name"], device=self.device, state=fit["state"])
+            for fit in self.state["fits"]
+        ]

@@ -1,21 +1,19 @@
 """`augment.SoftSensor`: estimate a number from lagged inputs, as one scikit-learn regressor."""
 
 import logging
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import RegressorMixin
 
 from augment.core.errors import InputError
-from augment.core.files import PathLike
 from augment.core.progress import Progress, silent
 from augment.data.context import FAST_RATE_HZ
-from augment.data.storage import batches
 from augment.data.windows import Windows, as_windows
 from augment.generators.methods import Options
-from augment.io.bundles import read_bundle, write_bundle
+from augment.models.base import State
+from augment.models.estimator import Estimator
 from augment.models.preprocessing import Preprocessor
 from augment.models.regression.base import MIN_VALUES, Labelled, Method, Task
 from augment.models.regression.methods import (
@@ -26,7 +24,6 @@ from augment.models.regression.methods import (
 )
 from augment.pipeline.generation.values import measured_rows
 
-KIND, FORMAT_VERSION = "soft sensor", 1
 MOST_WINDOWS, MOST_SAMPLES = 20_000, 2**24
 # Inputs are compressed beyond about this many standard deviations, so that one spike cannot rule an estimate.
 LINEAR_RANGE = 2
@@ -34,7 +31,7 @@ LINEAR_RANGE = 2
 log = logging.getLogger("augment")
 
 
-class SoftSensor(RegressorMixin, BaseEstimator):
+class SoftSensor(RegressorMixin, Estimator):
     """Estimates a window's value, such as a product's quality or a machine's remaining life.
 
     Args:
@@ -48,6 +45,8 @@ class SoftSensor(RegressorMixin, BaseEstimator):
     >>> SoftSensor(method="just-in-time").fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.95
     True
     """
+
+    file_kind = "soft sensor"
 
     def __init__(
         self,
@@ -82,7 +81,7 @@ class SoftSensor(RegressorMixin, BaseEstimator):
         ]
         known = [_sample(own, measured_rows(own), rng) for own in given if own is not None]
         values = [np.asarray(own.value) for own in known]
-        self._measure(known, np.concatenate(values))
+        self._fit_scaling(known, np.concatenate(values))
         sets = [
             Labelled(
                 self._inputs(own), ((value - self.scale_["mean"]) / self.scale_["unit"]).astype(np.float32)
@@ -93,16 +92,15 @@ class SoftSensor(RegressorMixin, BaseEstimator):
         if target is not None:
             target = as_windows(target)
             unlabelled = self._inputs(_sample(target, np.arange(len(target)), rng))
-        method = kind_of_method(self.method, self.device)
-        method.fit(Task(sets, unlabelled, rng, self.steps, progress))
+        method = kind_of_method(self.method, device=self.device)
+        method.fit(Task(sets, unlabelled, rng=rng, steps=self.steps, progress=progress))
         self.method_: Method = method
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Each window's value, within the range that was learned from. It never depends on the other windows."""
-        check_is_fitted(self, "method_")
-        windows, scale = as_windows(X), self.scale_
-        standard = [self.method_.predict(self._inputs(windows[batch])) for batch in batches(windows.X)]
+        standard = [self.method_.predict(self._inputs(batch)) for batch in self._batches(as_windows(X))]
+        scale = self.scale_
         estimates = scale["mean"] + scale["unit"] * np.concatenate(standard, dtype=float)
         return np.clip(estimates, scale["lowest"], scale["highest"])
 
@@ -113,23 +111,14 @@ class SoftSensor(RegressorMixin, BaseEstimator):
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return super().score(windows[rows], np.asarray(windows.value)[rows], weights)
 
-    def save(self, path: PathLike) -> None:
-        """Write one file of JSON and safetensors, with the model's own preprocessing."""
-        check_is_fitted(self, "method_")
-        contents = {"options": self.get_params() | {"device": "auto"}, "intake": asdict(self.preprocessor_)}
-        write_bundle(
-            path, KIND, FORMAT_VERSION, contents | {"scale": self.scale_, "state": self.method_.state}
-        )
+    def _learned(self) -> State:
+        return {"scale": self.scale_, "state": self.method_.state}
 
-    @classmethod
-    def load(cls, path: PathLike, *, device: str = "auto") -> Self:
-        with read_bundle(path, KIND, FORMAT_VERSION) as saved:
-            model = cls(**saved["options"] | {"device": device})
-            model.preprocessor_, model.scale_ = Preprocessor(**saved["intake"]), saved["scale"]
-            model.method_ = regressor_named(model.method)(model.method, device, saved["state"])
-            return model
+    def _restore(self, saved: State) -> None:
+        self.scale_ = saved["scale"]
+        self.method_ = regressor_named(self.method)(self.method, device=self.device, state=saved["state"])
 
-    def _measure(self, known: list[Windows], values: np.ndarray) -> None:
+    def _fit_scaling(self, known: list[Windows], values: np.ndarray) -> None:
         """The units of the inputs and of the value. They span the target too, where a constant may vary."""
         first = known[0]
         if len(first) < MIN_VALUES:

@@ -1,0 +1,71 @@
+"""The base of `Diagnoser`, `Detector` and `SoftSensor`: one file format, and the checks that they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from augment.core.errors import InputError
+from augment.core.files import PathLike
+from augment.data.storage import batches
+from augment.data.windows import Windows
+from augment.io.bundles import read_bundle, write_bundle
+from augment.models.base import State
+from augment.models.preprocessing import Preprocessor
+from augment.signal.bearing import Geometry
+
+FORMAT_VERSION = 2
+# These belong to the program that opens a file, not to what was learned.
+UNSAVED_OPTIONS = ("device", "network", "pretrained")
+
+
+def _from_version_1(saved: State) -> State:
+    return saved | {"preprocessor": saved["intake"]}
+
+
+# Each takes the contents of a file from its version to the next.
+MIGRATIONS: dict[int, Callable[[State], State]] = {1: _from_version_1}
+
+
+class Estimator(BaseEstimator, ABC):
+    file_kind: ClassVar[str]
+    preprocessor_: Preprocessor
+
+    def save(self, path: PathLike) -> None:
+        """Write one file of JSON and safetensors, with the estimator's own preprocessing."""
+        check_is_fitted(self, "preprocessor_")
+        options = {name: own for name, own in self.get_params(False).items() if name not in UNSAVED_OPTIONS}
+        shared = {"version": FORMAT_VERSION, "options": options, "preprocessor": asdict(self.preprocessor_)}
+        write_bundle(path, self.file_kind, FORMAT_VERSION, shared | self._learned())
+
+    @classmethod
+    def load(cls, path: PathLike, *, device: str = "auto", **options: Any) -> Self:
+        """Open a saved estimator. A `Diagnoser` that was trained on your own module needs it as `network`."""
+        with read_bundle(path, cls.file_kind, FORMAT_VERSION) as saved:
+            for version in range(saved.get("version", 1), FORMAT_VERSION):
+                saved = MIGRATIONS[version](saved)
+            model, fields = cls(**saved["options"] | options | {"device": device}), saved["preprocessor"]
+            geometry = fields["geometry"] and Geometry(*fields["geometry"])
+            model.preprocessor_ = Preprocessor(**fields | {"geometry": geometry})
+            model._restore(saved)
+            return model
+
+    @abstractmethod
+    def _learned(self) -> State:
+        """What `fit` found, apart from the preprocessor."""
+
+    @abstractmethod
+    def _restore(self, saved: State) -> None:
+        """The reverse of `_learned`."""
+
+    def _batches(self, windows: Windows) -> Iterator[Windows]:
+        check_is_fitted(self, "preprocessor_")
+        return (windows[batch] for batch in batches(windows.X))
+
+
+def check_false_alarms(share: float | None) -> None:
+    if share is not None and not 0 < share < 0.5:
+        raise InputError(f"--false-alarms is a share between 0 and 0.5, not {share:g}; write 1% as 0.01")
