@@ -15,10 +15,8 @@ import pandas as pd
 from timing import heading, row
 
 import augment
-from augment.evaluation.values.folds import fold_of
-from augment.evaluation.values.result import SOURCE_ALONE, WITHOUT_TRANSFER
-from augment.evaluation.values.run import compare
-from augment.evaluation.values.trials import ValueTrials
+from augment.evaluation.folds import transfer_fold
+from augment.evaluation.values import SOURCE_ALONE, WITHOUT_TRANSFER, ValueEvaluation, ValueTrials
 from augment.models.regression.methods import DEFAULT_REGRESSOR, REGRESSORS
 
 SEEDS = range(3)
@@ -52,7 +50,8 @@ def tasks():
 
 def summary(data, target):
     methods = dict.fromkeys([*WITHOUT_TRANSFER, *(sys.argv[2:] or [SOURCE_ALONE, *REGRESSORS])])
-    return compare(ValueTrials(data, {"": fold_of(data, ~target, target)}, methods, None, {}), SEEDS).summary
+    trials = ValueTrials(data, {"": transfer_fold(data, ~target, target)}, methods, None, {})
+    return ValueEvaluation(data, trials.run(SEEDS), []).summary
 
 
 if __name__ == "__main__":

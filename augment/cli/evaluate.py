@@ -10,25 +10,6 @@ from augment.cli import options
 from augment.generators.methods import DEFAULT_METHOD
 from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER
 
-COLUMNS = {
-    "balanced_accuracy": "Balanced accuracy",
-    "low": "From",
-    "high": "To",
-    "macro_f1": "Macro F1",
-    "false_alarms": "False alarms",
-    "events": "Events",
-    "events_caught": "Caught",
-    "false_alarms_per_hour": "False alarms an hour",
-}
-VALUE_COLUMNS = {
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "correlation": "Correlation",
-    "transfer_ratio": "Transfer ratio",
-    "low": "Worst run",
-    "high": "Best run",
-}
-
 
 @options.reads_recordings
 def evaluate(
@@ -86,11 +67,7 @@ def evaluate(
         )
         evaluation.save(out)
         evaluation.save_runs(runs)
-    if "rmse" in evaluation.summary:
-        columns, figures = VALUE_COLUMNS, evaluation.summary.filter(VALUE_COLUMNS).map("{:.3g}".format)
-    else:
-        columns, figures = COLUMNS, evaluation.summary.filter(COLUMNS).dropna(axis=1).round(1)
-    headings = {"Method": False} | {columns[name]: True for name in figures} | {"Verdict": False}
-    terminal.show_table(headings, figures.join(evaluation.summary.verdict).itertuples())
+    table = evaluation.table
+    terminal.show_table({"Method": False} | {name: name != "Verdict" for name in table}, table.itertuples())
     for line in [*evaluation.notes, f"Wrote {out} and {runs}."]:
         terminal.say(line)

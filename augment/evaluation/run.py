@@ -1,34 +1,27 @@
-"""`augment.evaluate`: train each method in each fold, from that fold's training windows alone."""
+"""`augment.evaluate`: cross-validate each method by group, for labels or for values."""
 
 import logging
 from collections.abc import Iterable, Mapping
-from itertools import product
 from typing import Any
-
-import numpy as np
 
 from augment.core.errors import InputError
 from augment.core.jobs import Scheduler
 from augment.core.progress import Progress, silent
 from augment.data.selection import described, require_windows, stopped_windows
 from augment.data.windows import Windows
-from augment.evaluation.folds import plan_folds
-from augment.evaluation.quiet import quiet_results
-from augment.evaluation.result import BASELINE, Evaluation, Outcome
-from augment.evaluation.trials import OwnGenerator, Trials, oversampled
-from augment.evaluation.values.result import ValueEvaluation
-from augment.evaluation.values.run import evaluate_values
-from augment.generators.methods import DEFAULT_METHOD, METHODS
-from augment.models.diagnosis.methods import (
-    DEFAULT_DIAGNOSER,
-    DIAGNOSERS,
-    NEED_LABELLED_TARGET,
-    NEED_TARGET,
-    WITHOUT_NETWORK,
-)
+from augment.evaluation.folds import label_folds, value_folds
+from augment.evaluation.labels import BASELINES, LABEL_METHODS, UNADAPTED, LabelTrials
+from augment.evaluation.result import Evaluation
+from augment.evaluation.scores import LabelEvaluation
+from augment.evaluation.trials import OwnGenerator
+from augment.evaluation.values import VALUE_BASELINES, ValueEvaluation, ValueTrials
+from augment.generators.methods import DEFAULT_METHOD
+from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER
+from augment.models.regression.base import MIN_VALUES
+from augment.models.regression.methods import DEFAULT_REGRESSOR, REGRESSORS
+from augment.pipeline.generation.values import measured_rows
 
-OVERSAMPLING = "oversampling"
-ADAPTING = (DEFAULT_DIAGNOSER, *NEED_TARGET)
+Methods = dict[str, OwnGenerator | None]
 
 log = logging.getLogger("augment")
 
@@ -46,7 +39,7 @@ def evaluate(
     device: str = "auto",
     scheduler: Scheduler = None,
     progress: Progress = silent,
-) -> Evaluation | ValueEvaluation:
+) -> Evaluation:
     """Compare no augmentation, plain oversampling and the chosen methods, on groups that training never sees.
 
     For windows with values, it compares the soft sensors of docs/soft-sensors.md.
@@ -68,47 +61,36 @@ def evaluate(
         progress: Called with a stage's name, the work done, and the work in all.
     """
     require_windows(data)
+    named = dict(methods) if isinstance(methods, Mapping) else dict.fromkeys(methods)
+    options, repeats = {"steps": steps, "device": device}, range(seed, seed + seeds)
+    fewest = 1 if data.value is None else MIN_VALUES
+    if seeds < 1 or (shots is not None and shots < fewest):
+        raise InputError(f"--seeds must be 1 or more, and --shots {fewest} or more")
+
     if data.value is not None:
-        return evaluate_values(**locals())
-    chosen: dict[str, OwnGenerator | None] = {BASELINE: None, OVERSAMPLING: oversampled}
-    baselines = {}
-    for name in methods:
-        own = methods[name] if isinstance(methods, Mapping) else None
-        if own is None and name in NEED_TARGET:
-            baselines[name] = "features" if name in WITHOUT_NETWORK else "source-only"
-            chosen.setdefault(baselines[name], None)
-        chosen.setdefault(name, own)
-    _check_options(chosen, shots, seeds)
+        named = {DEFAULT_REGRESSOR if name == DEFAULT_METHOD else name: own for name, own in named.items()}
+        named = _with_baselines(named, VALUE_BASELINES, REGRESSORS)
+        if classifier != DEFAULT_DIAGNOSER:
+            raise InputError("--classifier is for labels; name the soft sensors to compare in --methods")
+        measured_rows(data)
+        data = data[~data.is_synthetic] if data.is_synthetic.any() else data
+        sensors = ValueTrials(data, value_folds(data, hold_out), named, shots, options)
+        return ValueEvaluation(data, sensors.run(repeats, scheduler, progress), sensors.notes())
+
+    unadapted = {name: UNADAPTED[name] for name, own in named.items() if name in UNADAPTED and not own}
+    named = _with_baselines(named, [*BASELINES, *unadapted.values()], LABEL_METHODS)
     unusable = data.is_synthetic | stopped_windows(data)
     data = described(data[~unusable] if unusable.any() else data)
     if shots and data.healthy is None:
         log.warning("No class is marked as healthy, so --shots limits every class; see --healthy-label.")
-    plan, outcomes = plan_folds(data, hold_out), list[Outcome]()
-    trials = Trials(data, plan, chosen, classifier, shots, {"steps": steps, "device": device})
-    jobs = list(product(plan.folds, range(seed, seed + seeds), chosen))
-    own_code = not isinstance(classifier, str) or any(
-        own not in (None, oversampled) for own in chosen.values()
-    )
-    results = quiet_results(Trials.run, trials, jobs, scheduler, progress, in_turn=own_code)
-    for (fold, own_seed, name), predicted in zip(jobs, results, strict=True):
-        outcomes.append(Outcome(name, fold, own_seed, np.flatnonzero(plan.folds[fold][1]), predicted))
-    notes = [
-        f"{name} saw the held-out windows without their labels, as transfer does in use."
-        for name in chosen
-        if name in ADAPTING
-    ]
-    judge = classifier if isinstance(classifier, str) else type(classifier).__name__
-    notes.append(f"The baselines and the generators' windows trained the classifier {judge}.")
-    if data.kind == "vibration" and data.rpm is not None:
-        notes.append("Generators were told the range of the held-out speeds, as --rpm-range would tell them.")
-    return Evaluation(data, plan.units, outcomes, baselines, [*plan.notes, *notes])
+    folds, groups, notes = label_folds(data, hold_out)
+    trials = LabelTrials(data, folds, named, shots, options, classifier)
+    outcomes = trials.run(repeats, scheduler, progress)
+    return LabelEvaluation(data, outcomes, [*notes, *trials.notes()], groups, unadapted)
 
 
-def _check_options(chosen: Mapping[str, OwnGenerator | None], shots: int | None, seeds: int) -> None:
-    known = [BASELINE, *METHODS, *(name for name in DIAGNOSERS if name not in NEED_LABELLED_TARGET)]
-    if unknown := [name for name, own in chosen.items() if own is None and name not in known]:
-        raise InputError(
-            f"'{unknown[0]}' is not a method that can be evaluated; choose from {', '.join(known)}"
-        )
-    if seeds < 1 or (shots is not None and shots < 1):
-        raise InputError("--seeds and --shots must be 1 or more")
+def _with_baselines(methods: Methods, baselines: Iterable[str], known: Iterable[str]) -> Methods:
+    first: Methods = dict.fromkeys(baselines)
+    if unknown := [name for name, own in methods.items() if not own and name not in (*first, *known)]:
+        raise InputError(f"'{unknown[0]}' cannot be evaluated on this data; choose from {', '.join(known)}")
+    return first | {name: own for name, own in methods.items() if name not in first}

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 
 import augment
 from augment import InputError, Windows
-from augment.evaluation.folds import plan_folds
+from augment.evaluation.folds import label_folds
 from augment.evaluation.scores import event_scores, resampled_accuracy, scores
 from tests.machines import plant
 
@@ -72,19 +72,19 @@ def test_shots_limit_faults_and_not_healthy_windows():
 def test_one_recording_a_class_is_split_by_time_with_a_gap():
     y = np.repeat(["normal", "leak"], 60)
     data = Windows(np.zeros((120, 40)), y, recording=y, start=10 * np.tile(np.arange(60), 2))
-    plan = plan_folds(data, None)
-    assert "optimistic" in plan.notes[0]
-    assert (np.sum([test for _, test in plan.folds.values()], 0) == 1).all()
-    for train, test in plan.folds.values():
+    folds, _, notes = label_folds(data, None)
+    assert "optimistic" in notes[0]
+    assert sorted(np.concatenate([fold.test for fold in folds.values()])) == list(range(120))
+    for train, test, _ in folds.values():
         assert np.abs(data.start[train][:, None] - data.start[test]).min() >= 40
 
 
 def test_a_class_in_one_group_is_trained_on_and_named():
-    plan = plan_folds(replace(plant(), group=np.r_[np.arange(20) % 2, [9] * 10]), "group")
-    assert "hot" in plan.notes[0]
-    assert all(train[20:].all() and not test[20:].any() for train, test in plan.folds.values())
+    folds, _, notes = label_folds(replace(plant(), group=np.r_[np.arange(20) % 2, [9] * 10]), "group")
+    assert "hot" in notes[0]
+    assert all(set(train) >= set(range(20, 30)) and test.max() < 20 for train, test, _ in folds.values())
     with pytest.raises(InputError, match="no class to learn from"):
-        plan_folds(replace(plant(), meta={"kind": plant().y}), "kind")
+        label_folds(replace(plant(), meta={"kind": plant().y}), "kind")
 
 
 def test_scores_by_hand():
@@ -119,7 +119,7 @@ def test_the_command_writes_a_page_and_a_row_per_run(run):
     assert "tca saw the held-out windows without their labels" in result.stdout
     assert (
         pd.read_csv("report.runs.csv").method.tolist()
-        == ["none", "oversampling", "scaling", "features", "tca"] * 3
+        == ["none", "oversampling", "features", "scaling", "tca"] * 3
     )
     assert "against features: " in result.stdout
     page = Path("report.html").read_text("utf-8")
@@ -127,8 +127,8 @@ def test_the_command_writes_a_page_and_a_row_per_run(run):
     assert "<b>" not in page
 
 
-def test_no_lot_takes_a_rare_class_whole():
+def test_no_fold_takes_a_rare_class_whole():
     y, group = np.r_[["normal", "leak"] * 10, ["hot"] * 2], np.r_[np.arange(20) // 2, 0, 5]
-    for train, test in plan_folds(Windows(np.zeros((22, 9)), y, group=group), "group").folds.values():
+    for train, test, _ in label_folds(Windows(np.zeros((22, 9)), y, group=group), "group")[0].values():
         assert "hot" in y[train]
-        assert (train ^ test).all()
+        assert sorted([*train, *test]) == list(range(22))

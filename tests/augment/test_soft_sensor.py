@@ -10,9 +10,9 @@ import pytest
 from sklearn.base import clone
 
 import augment
-from augment.evaluation.result import Outcome
-from augment.evaluation.values.folds import plan_folds
-from augment.evaluation.values.result import ValueEvaluation
+from augment.evaluation.folds import value_folds
+from augment.evaluation.trials import Outcome
+from augment.evaluation.values import ValueEvaluation, ValueTrials
 from augment.models.regression.methods import NEED_LABELLED_TARGET, NEED_TARGET, REGRESSORS
 
 STEPS = 60
@@ -94,15 +94,15 @@ def test_too_few_values_are_refused(early):
 
 
 def test_the_test_comes_later_and_shares_no_sample_with_training(early):
-    for fold in plan_folds(early, None).values():
-        trained = np.r_[fold.source, fold.target]
+    for fold in value_folds(early, None).values():
+        trained = np.r_[fold.train, fold.target]
         assert early.start[trained].max() + early.X.shape[-1] <= early.start[fold.test].min()
-        assert set(fold.labelled(early, None, 0)) <= set(fold.target)
+        assert set(ValueTrials(early, {}, {}, None, {}).labelled(fold, 0)) <= set(fold.target)
 
 
 def test_no_machine_is_on_two_sides_of_a_fold(early):
     fleet = replace(early, group=np.arange(len(early)) // 50, meta={"site": np.arange(len(early)) // 100})
-    for fold in plan_folds(fleet, "site").values():
+    for fold in value_folds(fleet, "site").values():
         machines = [set(fleet.group[rows]) for rows in fold]
         assert sum(map(len, machines)) == len(set.union(*machines))
 
@@ -112,7 +112,7 @@ def test_the_ratio_is_against_the_better_baseline():
     outcomes = [
         Outcome(name, "late", 0, np.arange(3), np.arange(3.0) + miss) for name, miss in misses.items()
     ]
-    summary = ValueEvaluation(np.arange(3.0), outcomes, []).summary
+    summary = ValueEvaluation(augment.Windows(np.zeros((3, 8)), value=np.arange(3.0)), outcomes, []).summary
     assert summary.transfer_ratio.tolist() == pytest.approx([0.16, 1, 4])
     assert summary.verdict.tolist() == ["the weaker baseline", "the baseline", "helped"]
 

@@ -1,1 +1,0 @@
-"""Whether transfer helps a soft sensor on the user's own data, measured without leaks."""
