@@ -1,4 +1,4 @@
-"""How clearly each window shows impacts at each of a bearing's fault frequencies, on any machine."""
+"""The search for a bearing's fault frequencies (BPFO, BPFI, BSF) in envelope spectra."""
 
 import numpy as np
 from scipy import fft, ndimage
@@ -9,12 +9,29 @@ from augment.signal.spectra import centred, nonzero
 
 FAULTS = ("outer", "inner", "ball")
 HARMONICS = np.arange(1, 4)
-SPEED_ERRORS = np.linspace(0.975, 1.025, 21)
+# Stated speeds are often a few per cent off. Within one window, a wider search would find too much by chance.
+SET_SPEED_ERRORS, SPEED_ERRORS = np.linspace(-0.06, 0.06, 49), np.linspace(0.975, 1.025, 21)
+OVERSAMPLING = 8  # of the spectra that a set of windows is searched in
+# A peak counts if it stands this many times above the envelope spectrum around it.
+MIN_CONTRAST = 1.6
 # Combs at these multiples of a fault's frequency show what chance alone scores.
 DECOYS = np.r_[np.linspace(0.75, 0.92, 4), np.linspace(1.08, 1.25, 4)]
 BANDS = 4
 POINTS_PER_OUTER_ORDER = 180
 SPAN = 4.5  # times the highest fault order
+
+
+def harmonic_comb(spectra: np.ndarray, bins: np.ndarray, *, nearest: bool = False) -> np.ndarray:
+    """The mean height of three harmonics in (n, channels, bins) spectra, for each of (n, ...) fundamentals."""
+    places = np.minimum(bins[..., None] * HARMONICS, spectra.shape[-1] - 1)
+    heights = at_times(spectra, (np.rint(places) if nearest else places).reshape(len(bins), -1))
+    return heights.astype(spectra.dtype).reshape(*spectra.shape[:2], *places.shape[1:]).mean(-1)
+
+
+def find_fault_frequency(spectra: np.ndarray, cycles: np.ndarray) -> tuple[float, float]:
+    """The speed error at which a set's oversampled spectra peak highest near their `cycles`, and that height."""
+    heights = harmonic_comb(spectra, np.outer(OVERSAMPLING * cycles, 1 + SET_SPEED_ERRORS)).mean((0, 1))
+    return float(SET_SPEED_ERRORS[heights.argmax()]), float(heights.max())
 
 
 def line_strengths(X: np.ndarray, turns: np.ndarray, geometry: Geometry) -> np.ndarray:
@@ -29,8 +46,9 @@ def line_strengths(X: np.ndarray, turns: np.ndarray, geometry: Geometry) -> np.n
     contrast = np.mean([_log_contrast(band, turns[:, None] * grid) for band in _bands(X)], 0)
 
     def comb(fundamentals: np.ndarray) -> np.ndarray:
-        places = np.rint(fundamentals[..., None, None] * SPEED_ERRORS[:, None] * HARMONICS / step).astype(int)
-        return contrast[..., places].mean(-1).max(-1)
+        return harmonic_comb(contrast, fundamentals[None, ..., None] * SPEED_ERRORS / step, nearest=True).max(
+            -1
+        )
 
     return (comb(orders) - np.median(comb(np.outer(orders, DECOYS)), (-2, -1))[..., None]).max(1)
 

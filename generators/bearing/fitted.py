@@ -11,15 +11,15 @@ from augment.core.parallel import in_threads
 from augment.data.context import Label
 from augment.generators.base import Conditions, Generator, spread_over
 from augment.generators.bearing.housing import MeasuredHousing
-from augment.generators.bearing.lines import find_line
 from augment.generators.bearing.machine import Machine
 from augment.generators.bearing.search import Candidate, character, evolve
-from augment.generators.bearing.variation import Setup, fault_of
+from augment.generators.bearing.variation import MIN_IMPACTS, Fault, Setup, fault_of
 from augment.generators.bearing.varied import at_speed
 from augment.generators.samples import Samples, join
 from augment.signal import spectra
 from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
 from augment.signal.bearing import CATALOGUE, DIMENSIONS_HELP
+from augment.signal.fault_frequencies import MIN_CONTRAST, OVERSAMPLING, find_fault_frequency
 
 # The shares of the power in the blows that each candidate is tried with. The rest is steady noise.
 SHARES = np.array([0.1, 0.4, 0.7, 0.9, 0.98])
@@ -93,15 +93,13 @@ class FittedSimulator(Generator):
         if label == self.context.healthy:
             return fit
         named = fault_of(str(label))
-        kind, true_speed = find_line(ac, self.rpm[rows], self.setup, named)
+        kind, true_speed = self._clearest_defect(ac, self.rpm[rows], named)
         fault = named or (kind,)
         self.setup.check(fault, self.rpm[rows].max(), self.rpm[rows].max())
         if not named:
             log.info(f"Class {label} names no defect. It is simulated as {kind}, which fits it best.")
         fit, trials = replace(fit, true_speed=true_speed), np.resize(rows, TRIALS)
-        strikes = (
-            self.setup.geometry.fault_orders()[kind] * true_speed / 60 * self.setup.length / self.setup.rate
-        )
+        strikes = self.setup.impacts(kind, true_speed)
         target, noise = character(self.X[rows], strikes * self.rpm[rows]), self._noise(trials, rng)
 
         def judge(machine: Machine) -> Candidate:
@@ -111,6 +109,16 @@ class FittedSimulator(Generator):
             return Candidate(float(min(misfits)), machine, SHARES[np.argmin(misfits)])
 
         return replace(fit, machines=evolve(lambda: self.setup.machine(fault, rng), judge, rng))
+
+    def _clearest_defect(self, X: np.ndarray, rpm: np.ndarray, named: Fault) -> tuple[str, float]:
+        """Among any `named`. With it the true speed over the stated one, which is 1 if no peak stands out."""
+        envelopes = spectra.envelope_spectrum(X, OVERSAMPLING * self.setup.length).mean(1)
+        floors = spectra.nonzero(np.array([spectra.spectral_floor(own, OVERSAMPLING) for own in envelopes]))
+        cycles = {kind: self.setup.impacts(kind, rpm) for kind in self.setup.geometry.fault_orders()}
+        kinds = named or [kind for kind in cycles if cycles[kind].max() >= MIN_IMPACTS] or ["inner"]
+        found = {kind: find_fault_frequency((envelopes / floors)[:, None], cycles[kind]) for kind in kinds}
+        kind, (error, height) = max(found.items(), key=lambda item: item[1][1])
+        return kind, 1 + error if height >= MIN_CONTRAST else 1.0
 
     def _blows(
         self, fit: Fit, machines: list[Machine], rpm: np.ndarray, rng: np.random.Generator

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from augment.generators.bearing.machine import Defect, Machine
-from augment.quality.gate.impacts import HARMONICS
 from augment.signal import spectra
 from augment.signal.arrays import at_times, dc_and_ac, to_unit_rms
+from augment.signal.fault_frequencies import HARMONICS
 
 Part = TypeVar("Part", Machine, Defect)
 

@@ -11,7 +11,7 @@ from augment.generators.bearing.housing import RUN_IN, Housing, MeasuredHousing
 from augment.generators.bearing.machine import Defect, Machine
 from augment.generators.bearing.model import Run
 from augment.generators.transforms.base import log_uniform
-from augment.signal.arrays import to_unit_rms
+from augment.signal.arrays import Array, to_unit_rms
 from augment.signal.bearing import Geometry, fault_named_by
 from augment.signal.spectra import centred
 
@@ -67,6 +67,10 @@ class Setup:
                 f"the defect's position is {self.position_deg}; give degrees from the load, such as 0"
             )
 
+    def impacts(self, kind: str, rpm: Array) -> Array:
+        """How many impacts of a defect a window holds."""
+        return self.geometry.fault_orders()[kind] * rpm / 60 * self.length / self.rate
+
     def check(self, fault: Fault, slowest: float, fastest: float) -> None:
         """Refuse speeds at which a window could not show the fault."""
         if not (swing := abs(self.ramp) * self.length / self.rate / 2) < slowest:
@@ -75,16 +79,15 @@ class Setup:
                 f"keep it below {2 * slowest * self.rate / self.length:.3g}"
             )
         for kind in fault:
-            per_rpm = self.geometry.fault_orders()[kind] / 60
-            if (impacts := per_rpm * slowest * self.length / self.rate) < MIN_IMPACTS:
+            if (impacts := self.impacts(kind, slowest)) < MIN_IMPACTS:
                 raise InputError(
                     f"a window of {self.length} samples holds {impacts:.2g} {kind} impacts at {slowest:g} rpm, and "
                     f"needs {MIN_IMPACTS}; use --window {math.ceil(self.length * MIN_IMPACTS / impacts)} or more"
                 )
-            if (needed := MIN_SAMPLES_PER_IMPACT * per_rpm * (fastest + swing)) > self.rate:
+            if (needed := MIN_SAMPLES_PER_IMPACT * self.impacts(kind, fastest + swing)) > self.length:
                 raise InputError(
                     f"a rate of {self.rate:g} Hz cannot tell {kind} impacts apart at {fastest:g} rpm; "
-                    f"it takes {math.ceil(needed)} Hz or more"
+                    f"it takes {math.ceil(needed * self.rate / self.length)} Hz or more"
                 )
 
     def speed_errors(self, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -7,23 +7,19 @@ import numpy as np
 
 from augment.data.context import Context, Label
 from augment.quality.gate.features import Features
+from augment.signal.arrays import at_times
 from augment.signal.bearing import fault_named_by
+from augment.signal.fault_frequencies import MIN_CONTRAST, OVERSAMPLING, find_fault_frequency
 from augment.signal.spectra import envelope_spectrum
 
-# Stated speeds are often a few per cent off.
-OFFSETS = np.linspace(-0.06, 0.06, 49)
 SLIP = np.array([-0.01, 0.0, 0.01])
-HARMONICS = (1, 2, 3)
 MIN_IMPACTS = 3
-OVERSAMPLING = 8
 SEARCH_WINDOWS = 16
-# The line must stand this many times above the envelope spectrum around it, in the median real window.
-MIN_CONTRAST = 1.6
 
 
 @dataclass(frozen=True)
 class Impacts:
-    """A line in the envelope spectrum of the real windows."""
+    """A fault frequency's peak in the envelope spectrum of the real windows."""
 
     fault: str
     expected_bin: float  # at the usual speed
@@ -31,7 +27,7 @@ class Impacts:
 
     @classmethod
     def find(cls, real: Features, label: Label, context: Context, usual_rpm: float) -> Self | None:
-        """Return the line of the labelled fault, if all is known and the real windows show it."""
+        """Return the labelled fault's peak, if all is known and the median real window shows it."""
         fault = fault_named_by(str(label))
         if real.kind != "vibration" or not (fault and context.geometry and context.rate and usual_rpm > 0):
             return None
@@ -40,26 +36,15 @@ class Impacts:
         if not MIN_IMPACTS <= expected * np.median(real.speed) <= length / 16:
             return None
         fine = envelope_spectrum(real.X[:SEARCH_WINDOWS], OVERSAMPLING * length)
-        bins = OVERSAMPLING * expected * (1 + OFFSETS)
-        heights = sum(_height(fine, real.speed[:SEARCH_WINDOWS], k * bins).mean((0, 1)) for k in HARMONICS)
-        line = cls(fault, expected, float(OFFSETS[np.argmax(heights)]))
-        return line if np.median(line.contrast(real)) >= MIN_CONTRAST else None
+        peak = cls(fault, expected, find_fault_frequency(fine, expected * real.speed[:SEARCH_WINDOWS])[0])
+        return peak if np.median(peak.contrast(real)) >= MIN_CONTRAST else None
 
     def __str__(self) -> str:
         return f"{self.fault} impacts {100 * self.offset:+.1f}% from the expected frequency"
 
     def contrast(self, windows: Features) -> np.ndarray:
-        """How far each window's line stands above the spectrum from half to twice its frequency."""
-        centre = self.expected_bin * (1 + self.offset)
-        line = _height(windows.envelope_spectrum, windows.speed, centre * (1 + SLIP)).max(-1)
-        floor = np.median(
-            _height(windows.envelope_spectrum, windows.speed, centre * np.linspace(0.5, 2, 31)), -1
-        )
-        return ((line + 1e-6) / (floor + 1e-6)).max(-1)
-
-
-def _height(spectrum: np.ndarray, speed: np.ndarray, bins: np.ndarray) -> np.ndarray:
-    """The (n, channels, bins) envelope spectrum between its bins, which move with each window's speed."""
-    position = np.minimum(speed[:, None, None] * bins, spectrum.shape[-1] - 2)
-    below, above = (np.take_along_axis(spectrum, position.astype(int) + step, -1) for step in (0, 1))
-    return below + (above - below) * (position % 1)
+        """How far each window's peak stands above the spectrum from half to twice its frequency."""
+        spectra, centre = windows.envelope_spectrum, windows.speed * self.expected_bin * (1 + self.offset)
+        peak = at_times(spectra, np.outer(centre, 1 + SLIP)).max(-1)
+        floor = np.median(at_times(spectra, np.outer(centre, np.linspace(0.5, 2, 31))), -1)
+        return ((peak + 1e-6) / (floor + 1e-6)).max(-1)
