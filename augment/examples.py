@@ -46,10 +46,10 @@ def bearing(*, healthy: int = 40, faulty: int = 10, rpm: float = 1800, seed: int
 
     def window(label: str) -> np.ndarray:
         defects = () if label == "normal" else (Defect(label, DEFECT_MM),)
-        machine = Machine(geometry=setup.geometry, defects=defects, clearance_um=-10, swelling=0.5)
+        machine = Machine(geometry=setup.geometry, defects=defects, clearance_um=-10, breathing=0.5)
         housing = Housing(np.array(RESONANCES_HZ[label]) / RATE_HZ, np.full(2, DAMPING), np.full(2, MOBILITY))
-        sound = (FAULT_G if defects else HEALTHY_G) * setup.sound(machine, rpm, [housing], rng)
-        return sound + NOISE_G * rng.standard_normal(BEARING_WINDOW)
+        vibration = (FAULT_G if defects else HEALTHY_G) * setup.vibration(machine, rpm, [housing], rng)
+        return vibration + NOISE_G * rng.standard_normal(BEARING_WINDOW)
 
     y, group = _labels_and_groups(list(RESONANCES_HZ), healthy, faulty)
     X = np.array([window(label) for label in y], np.float32)

@@ -26,7 +26,7 @@ class Equations:
     run: Run
 
     def __call__(self, time: float | np.ndarray, state: np.ndarray) -> np.ndarray:
-        """The rate of change of (xi, yi, xo, yo, swelling) and of their velocities, at one time or at many."""
+        """The rate of change of (xi, yi, xo, yo, breathing) and of their velocities, at one time or at many."""
         run, machine, motion, pits = self.run, self.run.machine, self.run.motion, self.run.motion.pits
         place = time * run.rate / run.knot_samples
         knot = np.minimum(place, len(run.drives) - 1).astype(int)
@@ -45,8 +45,8 @@ class Equations:
 
         xi, yi, xo, yo, so, vxi, vyi, vxo, vyo, vso = state
         (stiffness, exponent), sin, cos = machine.contact, np.sin(angle), np.cos(angle)
-        squeeze = (xi - xo) * sin + (yi - yo) * cos - dips
-        force = stiffness * np.maximum(squeeze, 0) ** exponent
+        deflection = (xi - xo) * sin + (yi - yo) * cos - dips
+        force = stiffness * np.maximum(deflection, 0) ** exponent
         fx, fy = (force * sin).sum(0), (force * cos).sum(0)
         (mi, ci, ki), (mo, co, ko) = machine.rings
         unbalance, settling = run.drives[knot].T

@@ -84,7 +84,7 @@ def views_of(geometry):
     lines += [inner - 1, inner + 1, ball - cage, ball + cage]
     return {
         "whole spectrum": sliding_window_view(np.geomspace(2.25, 22, 700) - 2, 9)[::5],
-        "fault lines only": np.outer(lines, np.linspace(0.98, 1.02, 17)),
+        "fault frequencies only": np.outer(lines, np.linspace(0.98, 1.02, 17)),
     }
 
 
@@ -101,15 +101,15 @@ def diagnosis():
         sets = [augment.simulate(**options, per_class=300, seed=seed) for seed in SEEDS]
         for view, orders in views_of(sets[0].geometry).items():
             trees, real = ExtraTreesClassifier(300, random_state=0), order_spectra(test, orders)
-            guesses = [trees.fit(order_spectra(made, orders), made.y).predict(real) for made in sets]
-            errors, wrong = [rigs.balanced_error(truth, g) for g in guesses], np.mean(guesses != truth, 0)
+            predicted = [trees.fit(order_spectra(made, orders), made.y).predict(real) for made in sets]
+            errors, wrong = [rigs.balanced_error(truth, g) for g in predicted], np.mean(predicted != truth, 0)
             row(
                 name,
                 view,
                 np.mean(errors),
                 ", ".join(f"{value:.1f}" for value in errors),
                 ", ".join(f"{kind} {100 * wrong[truth == kind].mean():.1f}" for kind in np.unique(truth)),
-                np.mean([rigs.balanced_error(truth[other], g[other]) for g in guesses]),
+                np.mean([rigs.balanced_error(truth[other], g[other]) for g in predicted]),
             )
 
 

@@ -1,4 +1,4 @@
-"""Rolling bearings: their dimensions, and the frequencies at which their defects strike."""
+"""Rolling bearings: their dimensions, and their fault frequencies."""
 
 import math
 import re
@@ -22,7 +22,7 @@ class Geometry(NamedTuple):
     contact_angle_deg: float = 0.0
 
     def fault_orders(self) -> dict[str, float]:
-        """How often each defect strikes per turn of the shaft. A ball strikes both races in one spin."""
+        """BPFO, BPFI, twice BSF and FTF, in shaft orders. A ball strikes both races in one spin."""
         ratio = self.element_diameter_mm / self.pitch_diameter_mm
         g = ratio * math.cos(math.radians(self.contact_angle_deg))
         return {
@@ -60,6 +60,7 @@ CATALOGUE = {
     "MFPT": Geometry(8, 0.235 * INCH_MM, 1.245 * INCH_MM),
     "UER204": Geometry(8, 7.92, 34.55),
 }
+BEARING_HELP = f"one of {', '.join(CATALOGUE)}, or {DIMENSIONS_HELP}"
 FAULT_WORDS = {
     "outer": r"outer\w*|or|bpfo",
     "inner": r"inner\w*|ir|bpfi",

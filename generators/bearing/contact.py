@@ -8,7 +8,7 @@ from augment.core.parallel import kernel
 from augment.generators.bearing.motion import TURN, Pits
 
 # Raising to a roller's power would be most of the work, so it is tabled up to this share of the roller's radius.
-POWERS, POWERS_REACH = 2048, 0.005
+POWERS, POWERS_SPAN = 2048, 0.005
 
 
 @kernel
@@ -22,24 +22,20 @@ def integrate(
     taps: np.ndarray,
     samples: int,
 ) -> np.ndarray:
-    """The outer ring's acceleration as the sensor hears it, from rest, low-passed and decimated as it is made.
+    """The outer ring's acceleration at the sensor, from rest, low-passed and decimated as it is made.
 
     `angles` is (knots, elements + 1), with the shaft last. Each stretch between two knots lasts `samples`
     samples, and has its row of `drives`: the unbalance force, and extra damping per unit mass. `taps` is the
     filter, with a row for each step within a sample.
     """
-    step, load, stiffness, exponent, radius, hears_x, hears_y, hears_swelling = constants
+    step, load, stiffness, exponent, radius, gain_x, gain_y, gain_breathing = constants
     count, (substeps, span) = angles.shape[1] - 1, taps.shape
-    heard = np.zeros(len(drives) * samples + span)
+    signal = np.zeros(len(drives) * samples + span)
     dips = np.empty((samples * substeps, count))
-    sin, cos, turn_sin, turn_cos = (
-        np.empty(count + 1),
-        np.empty(count + 1),
-        np.empty(count + 1),
-        np.empty(count + 1),
-    )
+    sin, cos = np.empty(count + 1), np.empty(count + 1)
+    turn_sin, turn_cos = np.empty_like(sin), np.empty_like(cos)
     sensed = np.empty(substeps)
-    per_entry = POWERS / (POWERS_REACH * radius)
+    per_entry = POWERS / (POWERS_SPAN * radius)
     powers = (np.arange(1 if exponent == 1.5 else POWERS) / per_entry) ** exponent
     slopes = np.diff(powers)
     xi = yi = xo = yo = so = vxi = vyi = vxo = vyo = vso = 0.0
@@ -58,26 +54,26 @@ def integrate(
             for substep in range(substeps):
                 fx = fy = fs = 0.0
                 for j in range(count):
-                    squeeze = (xi - xo) * sin[j] + (yi - yo) * cos[j] - gaps[j]
-                    squeeze -= dips[sample * substeps + substep, j]
-                    if squeeze > 0:
-                        place = squeeze * per_entry
+                    deflection = (xi - xo) * sin[j] + (yi - yo) * cos[j] - gaps[j]
+                    deflection -= dips[sample * substeps + substep, j]
+                    if deflection > 0:
+                        place = deflection * per_entry
                         if exponent == 1.5:
-                            force = squeeze * math.sqrt(squeeze)
+                            force = deflection * math.sqrt(deflection)
                         elif place < POWERS - 1:
                             entry = np.uint64(place)
                             force = powers[entry] + (place - entry) * slopes[entry]
                         else:
-                            force = squeeze**exponent
+                            force = deflection**exponent
                         fx += force * sin[j]
                         fy += force * cos[j]
                         fs += force
                 fx, fy = stiffness * fx, stiffness * fy
                 ax, ay = (fx - ko * xo - co * vxo) * per_mo, (fy - ko * yo - co * vyo) * per_mo
-                swelling = (stiffness * fs - ko * so - co * vso) * per_mo
+                breathing = (stiffness * fs - ko * so - co * vso) * per_mo
                 vxi += step * per_mi * (unbalance * sin[count] - fx - ki * xi - ci * vxi)
                 vyi += step * per_mi * (unbalance * cos[count] + load - fy - ki * yi - ci * vyi)
-                vxo, vyo, vso = vxo + step * ax, vyo + step * ay, vso + step * swelling
+                vxo, vyo, vso = vxo + step * ax, vyo + step * ay, vso + step * breathing
                 xi, yi = xi + step * vxi, yi + step * vyi
                 xo, yo, so = xo + step * vxo, yo + step * vyo, so + step * vso
                 for j in range(count + 1):
@@ -85,14 +81,14 @@ def integrate(
                         sin[j] * turn_cos[j] + cos[j] * turn_sin[j],
                         cos[j] * turn_cos[j] - sin[j] * turn_sin[j],
                     )
-                sensed[substep] = ax * hears_x + ay * hears_y + swelling * hears_swelling
+                sensed[substep] = ax * gain_x + ay * gain_y + breathing * gain_breathing
             # An unsigned index needs no check for wrapping, so the loop below is vectorised.
             first = np.uint64(knot * samples + sample)
             for substep in range(substeps):
                 value = sensed[substep]
                 for tap in range(span):
-                    heard[first + np.uint64(tap)] += value * taps[substep, tap]
-    return heard
+                    signal[first + np.uint64(tap)] += value * taps[substep, tap]
+    return signal
 
 
 @kernel

@@ -1,7 +1,8 @@
-"""`--method simulator`: for each class, the simulated machines that sound most like its real windows."""
+"""`--method simulator`: for each class, the simulated machines whose vibration best matches its real windows."""
 
 import logging
 from dataclasses import dataclass, replace
+from itertools import repeat
 
 import numpy as np
 from scipy import fft, ndimage
@@ -12,19 +13,20 @@ from augment.data.context import Label
 from augment.generators.base import Conditions, Generator, spread_over
 from augment.generators.bearing.housing import MeasuredHousing
 from augment.generators.bearing.machine import Machine
-from augment.generators.bearing.search import Candidate, character, evolve
+from augment.generators.bearing.search import Candidate, evolve, impact_features
 from augment.generators.bearing.variation import MIN_IMPACTS, Fault, Setup, fault_of
-from augment.generators.bearing.varied import at_speed
 from augment.generators.samples import Samples, join
+from augment.generators.transforms.vibration import AimedSpeedChange
 from augment.signal import spectra
 from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
-from augment.signal.bearing import CATALOGUE, DIMENSIONS_HELP
+from augment.signal.bearing import BEARING_HELP
 from augment.signal.fault_frequencies import MIN_CONTRAST, OVERSAMPLING, find_fault_frequency
 
-# The shares of the power in the blows that each candidate is tried with. The rest is steady noise.
+# The shares of the power in the impacts that each candidate is tried with. The rest is steady noise.
 SHARES = np.array([0.1, 0.4, 0.7, 0.9, 0.98])
 TRIALS = 3
 MAX_MEMBERS = 16
+MAX_SPEED_RATIO = 4.0
 MARGIN = 64  # samples for the equaliser to wrap around in
 SMOOTHING = 0.004  # of spectra, as a share of the rate
 
@@ -53,9 +55,7 @@ class FittedSimulator(Generator):
                 "the simulator makes a bearing's vibration, not process data; choose another method"
             )
         if context.geometry is None:
-            raise InputError(
-                f"the simulator needs --bearing: one of {', '.join(CATALOGUE)}, or {DIMENSIONS_HELP}"
-            )
+            raise InputError(f"the simulator needs --bearing: {BEARING_HELP}")
         if not (context.rate and (self.rpm > 0).all()):
             raise InputError(
                 "the simulator needs the rate and the speed of every window; pass --rate and --rpm"
@@ -77,13 +77,13 @@ class FittedSimulator(Generator):
             if "rpm" in conditions:
                 changes["speed_ratio"] = rpm / self.rpm[rows]
                 noise = to_unit_rms(at_speed(noise, changes["speed_ratio"], rng))
-            blows, shares = np.zeros_like(noise), np.zeros(n)
+            impacts, shares = np.zeros_like(noise), np.zeros(n)
             if fit.machines:
                 _, machines, drawn = zip(
                     *(fit.machines[i] for i in rng.integers(len(fit.machines), size=n)), strict=True
                 )
-                blows, shares = self._blows(fit, list(machines), rpm, rng), np.array(drawn)
-            X = self._mixed(rows, blows, noise, shares[:, None, None])
+                impacts, shares = self._impacts(fit, list(machines), rpm, rng), np.array(drawn)
+            X = self._mixed(rows, impacts, noise, shares[:, None, None])
             parts.append(replace(self.children(X, rows[:, None], changes), rpm=rpm))
         return join(parts).take(rng.permutation(count))
 
@@ -99,16 +99,16 @@ class FittedSimulator(Generator):
         if not named:
             log.info(f"Class {label} names no defect. It is simulated as {kind}, which fits it best.")
         fit, trials = replace(fit, true_speed=true_speed), np.resize(rows, TRIALS)
-        strikes = self.setup.impacts(kind, true_speed)
-        target, noise = character(self.X[rows], strikes * self.rpm[rows]), self._noise(trials, rng)
+        per_rpm = self.setup.impacts(kind, true_speed)
+        target, noise = impact_features(self.X[rows], per_rpm * self.rpm[rows]), self._noise(trials, rng)
 
-        def judge(machine: Machine) -> Candidate:
-            blows = self._blows(fit, [machine] * TRIALS, self.rpm[trials], rng)
-            tried = (self._mixed(trials, blows, noise, share) for share in SHARES)
-            misfits = [np.linalg.norm(character(X, strikes * self.rpm[trials]) - target) for X in tried]
+        def scored(machine: Machine) -> Candidate:
+            impacts = self._impacts(fit, [machine] * TRIALS, self.rpm[trials], rng)
+            tried = (self._mixed(trials, impacts, noise, share) for share in SHARES)
+            misfits = [np.linalg.norm(impact_features(X, per_rpm * self.rpm[trials]) - target) for X in tried]
             return Candidate(float(min(misfits)), machine, SHARES[np.argmin(misfits)])
 
-        return replace(fit, machines=evolve(lambda: self.setup.machine(fault, rng), judge, rng))
+        return replace(fit, machines=evolve(lambda: self.setup.machine(fault, rng), scored, rng))
 
     def _clearest_defect(self, X: np.ndarray, rpm: np.ndarray, named: Fault) -> tuple[str, float]:
         """Among any `named`. With it the true speed over the stated one, which is 1 if no peak stands out."""
@@ -120,32 +120,36 @@ class FittedSimulator(Generator):
         kind, (error, height) = max(found.items(), key=lambda item: item[1][1])
         return kind, 1 + error if height >= MIN_CONTRAST else 1.0
 
-    def _blows(
+    def _impacts(
         self, fit: Fit, machines: list[Machine], rpm: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        def sound(job: tuple[Machine, float, np.random.Generator]) -> np.ndarray:
-            machine, speed, own = job
-            return self.setup.sound(machine, speed * fit.true_speed, fit.housings, own)
-
-        return np.array(in_threads(sound, zip(machines, rpm, rng.spawn(len(rpm)), strict=True)), self.X.dtype)
+        jobs = zip(machines, rpm * fit.true_speed, repeat(fit.housings), rng.spawn(len(rpm)))
+        return np.array(in_threads(lambda job: self.setup.vibration(*job), jobs), self.X.dtype)
 
     def _noise(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """The spectra of real windows at random phases, which keeps their tones and loses their blows."""
+        """The spectra of real windows at random phases, which keeps their tones and loses their impacts."""
         spectrum = spectra.tapered_spectrum(dc_and_ac(self.X[rows])[1])
         phases = np.exp(2j * np.pi * rng.random((len(rows), 1, spectrum.shape[-1]))).astype(spectrum.dtype)
         return to_unit_rms(fft.irfft(spectrum * phases, self.setup.length))
 
-    def _mixed(self, rows: np.ndarray, blows: np.ndarray, noise: np.ndarray, share: np.ndarray) -> np.ndarray:
-        """Blows and noise, with the level, the strength and the broad spectrum of these real windows."""
+    def _mixed(
+        self, rows: np.ndarray, impacts: np.ndarray, noise: np.ndarray, share: np.ndarray
+    ) -> np.ndarray:
+        """Impacts and noise, with the mean, the RMS and the broad spectrum of these real windows."""
         level, ac = dc_and_ac(self.X[rows])
-        X = (share**0.5 * blows + (1 - share) ** 0.5 * noise).astype(ac.dtype)
-        wide = np.pad(X, ((0, 0), (0, 0), (MARGIN, MARGIN)), "reflect")
-        size = wide.shape[-1]
+        X = (share**0.5 * impacts + (1 - share) ** 0.5 * noise).astype(ac.dtype)
+        padded = np.pad(X, ((0, 0), (0, 0), (MARGIN, MARGIN)), "reflect")
+        size = padded.shape[-1]
         wanted, own = (
             ndimage.gaussian_filter1d(
                 spectra.power_spectrum(part, size), max(size * SMOOTHING, 1), mode="mirror"
             )
             for part in (to_unit_rms(ac), X)
         )
-        X = fft.irfft(fft.rfft(wide) * np.sqrt(wanted / spectra.nonzero(own)), size)[..., MARGIN:-MARGIN]
+        X = fft.irfft(fft.rfft(padded) * np.sqrt(wanted / spectra.nonzero(own)), size)[..., MARGIN:-MARGIN]
         return level + rms(ac) * to_unit_rms(spectra.centred(X))
+
+
+def at_speed(noise: np.ndarray, ratios: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Recorded noise at other speeds, as far as its grains can be spaced anew."""
+    return AimedSpeedChange(ratios=np.clip(ratios, 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO)).change(noise, rng).X

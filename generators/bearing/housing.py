@@ -1,5 +1,6 @@
 """The resonances between the outer ring and a sensor. They are light, so they do not act back on the ring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +14,7 @@ from augment.signal.resonances import Resonances
 
 RUN_IN = 384  # samples in which the ringing builds up, before a window begins
 MAX_MODES = 4
-# Modes lie where the sensor can hear them: within these shares of the rate, and no higher than housings ring.
+# Modes lie where the sensor can measure them: within these shares of the rate, and no higher than housings ring.
 BAND, HIGHEST_HZ = (0.06, 0.45), 20_000
 DAMPING, MAX_DAMPING = (0.015, 0.12), 0.5
 DECAY_BETWEEN_IMPACTS = 2.0  # at least, in nepers
@@ -36,7 +37,7 @@ class Housing:
         least = np.minimum(DECAY_BETWEEN_IMPACTS * impacts_hz / rate / (2 * np.pi * frequency), MAX_DAMPING)
         return cls(frequency, np.maximum(log_uniform(*DAMPING, count, rng), least), mobility)
 
-    def hear(self, ring: np.ndarray) -> np.ndarray:
+    def response(self, ring: np.ndarray) -> np.ndarray:
         """The sensor's acceleration, given the ring's, less the first `RUN_IN` samples."""
         ring = _faded_in(ring)
         poles = np.exp(2 * np.pi * self.frequency * (-self.damping + 1j * np.sqrt(1 - self.damping**2)))
@@ -49,7 +50,7 @@ class Housing:
 
 @dataclass(frozen=True)
 class MeasuredHousing:
-    """Gives any blow the colour and the ring-down of a recorded fault."""
+    """Gives any impact the spectrum and the ring-down of a recorded fault."""
 
     whitener: np.ndarray
 
@@ -58,13 +59,16 @@ class MeasuredHousing:
         """One for each channel of centred windows."""
         return [cls(whitener) for whitener in Resonances.fit(X.astype(np.float64)).whitener]
 
-    def hear(self, ring: np.ndarray) -> np.ndarray:
-        # The recorded colour includes that of the blows, so the simulated blows lose theirs.
-        blows = to_unit_rms(np.diff(_faded_in(ring), 2, prepend=[0, 0]))
-        own = Resonances.fit(blows[None, None], FILTER_ORDER // 4).whitener[0]
-        return lfilter(own, self.whitener, blows)[RUN_IN:]
+    def response(self, ring: np.ndarray) -> np.ndarray:
+        # The recorded spectrum includes that of the impacts, so the simulated ones are whitened.
+        impacts = to_unit_rms(np.diff(_faded_in(ring), 2, prepend=[0, 0]))
+        own = Resonances.fit(impacts[None, None], FILTER_ORDER // 4).whitener[0]
+        return lfilter(own, self.whitener, impacts)[RUN_IN:]
+
+
+Housings = Sequence[Housing | MeasuredHousing]  # one for each channel
 
 
 def _faded_in(ring: np.ndarray) -> np.ndarray:
-    """A sudden start would ring like a blow."""
+    """A sudden start would ring like an impact."""
     return ring * np.sin(np.pi / 2 * np.minimum(np.arange(len(ring)) / (RUN_IN // 2), 1)) ** 4

@@ -39,8 +39,8 @@ class Machine:
     unbalance: float = 0.05  # the rotating force at the mean speed, as a share of the load
     slip: float = 0.01  # the scatter of the time from one element to the next, as a share of it
     sensor_deg: float = 0.0
-    # The share of what the sensor hears that is the housing swelling under all contacts, whatever their direction.
-    swelling: float = 0.0
+    # The share of the signal from the housing's breathing mode, under all contacts, whatever their direction.
+    breathing: float = 0.0
 
     @property
     def size(self) -> float:
@@ -57,9 +57,9 @@ class Machine:
 
     @property
     def sensor(self) -> tuple[float, float, float]:
-        """How well it hears the outer ring move across the load, along it, and swell."""
-        angle, directed = math.radians(self.sensor_deg), 1 - self.swelling
-        return directed * math.sin(angle), directed * math.cos(angle), self.swelling
+        """Its sensitivity to the outer ring's motion across the load, along it, and to its breathing."""
+        angle, directed = math.radians(self.sensor_deg), 1 - self.breathing
+        return directed * math.sin(angle), directed * math.cos(angle), self.breathing
 
     def draw_gaps(self, rng: np.random.Generator) -> np.ndarray:
         """Each element's own clearance, in metres."""

@@ -76,7 +76,7 @@ class Run:
             machine.geometry.element_diameter_mm / 2000,
             *machine.sensor,
         )
-        heard = integrate(
+        signal = integrate(
             np.c_[motion.elements, motion.shaft],
             motion.pits,
             self.gaps,
@@ -86,7 +86,7 @@ class Run:
             _polyphase(self.substeps),
             self.knot_samples,
         )
-        return heard[self.lead + FILTER_SAMPLES // 2 - 1 :][: self.length]
+        return signal[self.lead + FILTER_SAMPLES // 2 - 1 :][: self.length]
 
 
 def low_pass(substeps: int) -> np.ndarray:

@@ -37,39 +37,31 @@ def draw_motion(machine: Machine, turns: np.ndarray, rng: np.random.Generator) -
     count, orders = int(machine.geometry.elements), machine.geometry.fault_orders()
     spacing, shaft = TURN / count, TURN * (turns + rng.random())
     cage = spacing * _slipping(orders["outer"] * turns, machine.slip, rng) + TURN * rng.random()
-    play = machine.slip * spacing * _meander(turns, count, rng)
+    play = machine.slip * spacing * _drift(turns, count, rng)
     elements = cage[:, None] + spacing * np.arange(count) + play.T
     rows = []
     for defect in machine.defects:
         if defect.kind == "cage":
             elements[:, 0] += defect.width_mm / (machine.geometry.pitch_diameter_mm / 2)
-        astray = defect.wander * _meander(turns, 1, rng)[0]
-        half_width = defect.width_mm / 2000 * np.sqrt(np.maximum(1 - astray**2, 0))
-        rows += [
-            (
-                element,
-                phase - math.radians(defect.position_deg),
-                half_width,
-                arm,
-                race,
-                defect.depth_mm / 1000,
-            )
-            for element, phase, arm, race in _meetings(machine, defect, shaft, elements, rng)
-        ]
+        offset = defect.wander * _drift(turns, 1, rng)[0]
+        half_width = defect.width_mm / 2000 * np.sqrt(np.maximum(1 - offset**2, 0))
+        position, depth = math.radians(defect.position_deg), defect.depth_mm / 1000
+        for element, phase, arm, race in _contacts(machine, defect, shaft, elements, rng):
+            rows.append((element, phase - position, half_width, arm, race, depth))
     if not rows:
         none, no_tracks = np.empty(0), np.empty((0, len(turns)))
         return Motion(shaft, elements, Pits(none.astype(int), no_tracks, no_tracks, none, none, none))
     return Motion(shaft, elements, Pits(*map(np.array, zip(*rows, strict=True))))
 
 
-def _meetings(
+def _contacts(
     machine: Machine, defect: Defect, shaft: np.ndarray, elements: np.ndarray, rng: np.random.Generator
 ) -> list[tuple[int, np.ndarray, float, float]]:
     """The element, phase, arm and race of each contact that a defect disturbs."""
     geometry = machine.geometry
     ball, pitch = geometry.element_diameter_mm / 2000, geometry.pitch_diameter_mm / 2000
-    reach = ball * math.cos(math.radians(geometry.contact_angle_deg))
-    inner, outer = pitch - reach, pitch + reach
+    radial = ball * math.cos(math.radians(geometry.contact_angle_deg))
+    inner, outer = pitch - radial, pitch + radial
     if defect.kind == "outer":
         return [(j, angle, outer, -outer) for j, angle in enumerate(elements.T)]
     if defect.kind == "inner":
@@ -77,8 +69,8 @@ def _meetings(
     if defect.kind == "cage":
         # The loose element lags in its pocket, and drops into place once a turn, as the load grips it.
         return [(0, elements[:, 0], outer, -outer)]
-    strikes = geometry.fault_orders()["ball"] * shaft / TURN
-    spin = math.pi * _slipping(strikes, machine.slip * (1 + SKID * defect.wander), rng) + TURN * rng.random()
+    impacts = geometry.fault_orders()["ball"] * shaft / TURN
+    spin = math.pi * _slipping(impacts, machine.slip * (1 + SKID * defect.wander), rng) + TURN * rng.random()
     return [(0, spin, ball, -outer), (0, spin + math.pi, ball, inner)]
 
 
@@ -88,7 +80,7 @@ def _slipping(passes: np.ndarray, slip: float, rng: np.random.Generator) -> np.n
     return passes + np.cumsum(slip * np.sqrt(steps) * rng.standard_normal(len(passes)))
 
 
-def _meander(turns: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def _drift(turns: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """(count, knots) random walks of unit variance, which forget where they were within about a turn."""
     kept = math.exp(-np.diff(turns).mean())
     kicks = rng.standard_normal((count, len(turns)))

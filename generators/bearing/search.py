@@ -1,4 +1,4 @@
-"""Search for the machines that sound like recorded windows, by breeding the best of random ones."""
+"""A genetic search for the machines whose vibration matches recorded windows."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -19,27 +19,27 @@ FIRST_GENERATION, GENERATIONS, OFFSPRING, KEPT = 20, 3, 10, 5
 class Candidate(NamedTuple):
     misfit: float
     machine: Machine
-    share: float  # of the power, that is in its blows
+    share: float  # of the power, that is in its impacts
 
 
 def evolve(
-    draw: Callable[[], Machine], judge: Callable[[Machine], Candidate], rng: np.random.Generator
+    draw: Callable[[], Machine], score: Callable[[Machine], Candidate], rng: np.random.Generator
 ) -> list[Candidate]:
     """Each setting of a child comes from one of the best machines so far, or from a new random one."""
     best: list[Candidate] = []
     for count in (FIRST_GENERATION, *[OFFSPRING] * GENERATIONS):
-        stock = [candidate.machine for candidate in best]
-        children = [judge(_child([*stock, draw(), draw()], rng)) for _ in range(count)]
+        parents = [candidate.machine for candidate in best]
+        children = [score(_child([*parents, draw(), draw()], rng)) for _ in range(count)]
         best = sorted(best + children, key=lambda candidate: candidate.misfit)[:KEPT]
     return best
 
 
-def character(X: np.ndarray, impacts: np.ndarray) -> np.ndarray:
-    """How the windows' impacts repeat and stand out, whatever their colour. Each should hold so many `impacts`."""
+def impact_features(X: np.ndarray, impacts: np.ndarray) -> np.ndarray:
+    """How the windows' impacts repeat and stand out, whatever their spectrum. Each should hold so many `impacts`."""
     unit = to_unit_rms(dc_and_ac(X)[1])
     spectrum = spectra.envelope_spectrum(unit)
-    lines = at_times(spectrum, np.outer(impacts, HARMONICS)) ** 0.5 / 2
-    parts = (spectra.rhythm(spectrum, impacts / impacts[0]), lines, 2 * spectra.amplitudes(unit))
+    harmonics = at_times(spectrum, np.outer(impacts, HARMONICS)) ** 0.5 / 2
+    parts = (spectra.rhythm(spectrum, impacts / impacts[0]), harmonics, 2 * spectra.amplitudes(unit))
     return np.concatenate([part.mean(0).ravel() / part.shape[-1] ** 0.5 for part in parts])
 
 

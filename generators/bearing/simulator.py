@@ -1,54 +1,115 @@
-"""Varied and fitted machines together, in the shares that the recordings allow."""
-
-from dataclasses import replace
+"""Faults that were never recorded, by domain randomisation: another machine for each window, on a healthy one."""
 
 import numpy as np
 
+from augment.core.parallel import in_threads
 from augment.data.context import Context, Label
 from augment.data.instruments import Instruments
 from augment.data.schema import NO_PARENT
 from augment.generators.base import spread_over
-from augment.generators.bearing.fitted import FittedSimulator
+from augment.generators.bearing.fitted import FittedSimulator, at_speed
+from augment.generators.bearing.housing import Housing, Housings, MeasuredHousing
 from augment.generators.bearing.variation import Fault, Setup
-from augment.generators.bearing.varied import VariedSimulator
 from augment.generators.samples import Samples, join
+from augment.generators.transforms.base import log_uniform
+from augment.generators.transforms.vibration import PathChange, PhaseShift
+from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
+
+# The bearing's RMS against the background's, in dB.
+HEALTHY_DB, FAULT_DB = (-25.0, -5.0), (-8.0, 22.0)
+# Surface noise against the model's signal, in dB. A damaged ball scuffs both races, and can mask its own impacts.
+HEALTHY_NOISE_DB, RACE_NOISE_DB, BALL_NOISE_DB = (15.0, 25.0), (-20.0, 0.0), (-15.0, 15.0)
+GAINS = (0.7, 1.4)
+# Recorded speeds within about this share of the nearest are as good a background.
+SPEED_TOLERANCE = 0.1
 
 
 class Simulator:
-    """Every window is of a varied machine, unless a fault was recorded. Then half of each recorded class is fitted."""
+    """Every window is of a random machine, unless a fault was recorded. Then half of each recorded class is fitted.
+
+    Without recordings, the background is simulated too.
+    """
 
     def __init__(self, setup: Setup) -> None:
-        self.varied, self.fitted = VariedSimulator(setup), FittedSimulator()
+        self.setup, self.fitted = setup, FittedSimulator()
         self.fitted.known = setup
         self._fitted_labels: set[Label] = set()
+        self._measured: list[list[MeasuredHousing]] = []  # of each recorded fault, in each channel
         self._healthy_rows = np.empty(0, int)
-        self._instruments: Instruments | None = None
 
-    def learn_from(self, X: np.ndarray, y: np.ndarray, context: Context, seed: int) -> None:
+    def fit(self, X: np.ndarray, y: np.ndarray, context: Context, seed: int) -> None:
         """Take the background from the healthy windows, and the resonances from any faulty ones."""
-        healthy, measured = y == context.healthy, []
-        if not healthy.all():
+        rows = self._healthy_rows = np.flatnonzero(y == context.healthy)
+        self._healthy, self._healthy_rpm, self._instruments = (
+            X[rows],
+            context.speeds(len(X))[rows],
+            Instruments.fit(X),
+        )
+        if len(rows) < len(y):
             self._fitted_labels = set(y.tolist())
             fits = self.fitted.fit(X, y, context, seed=seed).fits
-            measured = [fit.housings for fit in fits.values() if fit.machines]
-        self._healthy_rows, self._instruments = np.flatnonzero(healthy), Instruments.fit(X)
-        self.varied = VariedSimulator(
-            self.varied.setup, X[healthy], context.speeds(len(X))[healthy], measured
-        )
+            self._measured = [fit.housings for fit in fits.values() if fit.machines]
 
-    def draw(
-        self,
-        label: Label,
-        fault: Fault | None,
-        count: int,
-        speeds: tuple[float, float],
-        rng: np.random.Generator,
-    ) -> Samples:
-        """`fault` is None for a recorded class whose label does not name its defects."""
+    def draw(self, job: tuple[Label, Fault | None, int, tuple[float, float], int]) -> Samples:
+        """A label, its defects (None for a recorded class that does not name them), a count, speeds and a seed."""
+        (label, fault, count, speeds), rng = job[:-1], np.random.default_rng(job[-1])
         fitted = count if fault is None else rng.binomial(count, 0.5) if label in self._fitted_labels else 0
         parts = [self.fitted.sample({label: fitted}, rng, {"rpm": speeds})] if fitted else []
         if fault is not None and fitted < count:
-            made = self.varied.draw(label, fault, spread_over(speeds, np.zeros(count - fitted), rng), rng)
-            X = self._instruments.report(made.X) if self._instruments else made.X
-            parts.append(replace(made, X=X, parents=np.append(self._healthy_rows, NO_PARENT)[made.parents]))
+            parts.append(
+                self._randomised(label, fault, spread_over(speeds, np.zeros(count - fitted), rng), rng)
+            )
         return join(parts)
+
+    def _randomised(self, label: Label, fault: Fault, rpm: np.ndarray, rng: np.random.Generator) -> Samples:
+        """A window at each stated speed. Its parent is the healthy window that lies under it."""
+        count = len(rpm)
+        error = self.setup.speed_errors(count, rng)
+        true_rpm = rpm * (1 + error)
+        background, parents = self._backgrounds(true_rpm, rng)
+        bearings, widths = self._bearings(fault, true_rpm, background.shape[1], rng)
+        bearing_db = rng.uniform(*(FAULT_DB if fault else HEALTHY_DB), count)
+        ratio, (level, ac) = 10 ** (bearing_db[:, None, None] / 20), dc_and_ac(background)
+        # Recorders change range and users normalise, so a fault keeps only a random part of the RMS that it adds.
+        gain = log_uniform(*GAINS, count, rng)[:, None, None] / np.hypot(1, ratio) ** rng.random(ratio.shape)
+        X = PathChange(min_rms_db=0)(level + gain * (ac + ratio * rms(ac) * bearings), rng)
+        X = self._instruments.report(X) if len(self._healthy_rows) else X
+        drawn = {"speed_error": error, "bearing_db": bearing_db, "defect_mm": widths}
+        return Samples(X, np.full(count, label), rpm, np.zeros(count, int), parents[:, None], drawn)
+
+    def _bearings(
+        self, fault: Fault, rpm: np.ndarray, channels: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Windows of unit RMS, and the width of each one's widest defect."""
+        setup = self.setup
+        noise_db = BALL_NOISE_DB if fault == ("ball",) else RACE_NOISE_DB if fault else HEALTHY_NOISE_DB
+
+        def bearing(job: tuple[float, np.random.Generator]) -> tuple[np.ndarray, float]:
+            speed, own = job
+            machine, housings = setup.machine(fault, own), self._housings(channels, speed, own)
+            noise = 10 ** (own.uniform(*noise_db) / 20) * setup.surface_noise(housings, own)
+            width = max((defect.width_mm for defect in machine.defects), default=np.nan)
+            return to_unit_rms(setup.vibration(machine, speed, housings, own) + noise), width
+
+        X, widths = zip(*in_threads(bearing, zip(rpm, rng.spawn(len(rpm)), strict=True)), strict=True)
+        return np.array(X, np.float32), np.array(widths)
+
+    def _housings(self, channels: int, rpm: float, rng: np.random.Generator) -> Housings:
+        if self._measured and rng.random() < 0.5:
+            return self._measured[int(rng.integers(len(self._measured)))]
+        impacts_hz = self.setup.geometry.fault_orders()["inner"] * rpm / 60
+        return [Housing.draw(self.setup.rate, impacts_hz, rng) for _ in range(channels)]
+
+    def _backgrounds(self, rpm: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        count = len(rpm)
+        if not len(self._healthy_rows):
+            floor = rng.standard_normal((count, 1, self.setup.length), np.float32)
+            return to_unit_rms(self._bearings((), rpm, 1, rng)[0] + floor / 2), np.full(count, NO_PARENT)
+        ratios = np.nan_to_num(rpm[:, None] / self._healthy_rpm, nan=1.0)
+        donors = np.argmin(np.abs(np.log(ratios)) + SPEED_TOLERANCE * rng.random(ratios.shape), 1)
+        X = PhaseShift()(self._healthy[donors], rng)
+        # Gears follow the shaft, and an inverter or the next machine does not. Which this is, nobody knows.
+        follows = rng.random(count) < 0.5
+        if follows.any():
+            X[follows] = at_speed(self._healthy[donors[follows]], ratios[follows, donors[follows]], rng)
+        return X, self._healthy_rows[donors]

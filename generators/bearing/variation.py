@@ -1,13 +1,12 @@
 """Draw whatever is unknown about a machine, so that only the physics is common to the windows of a fault."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from augment.core.errors import InputError
-from augment.generators.bearing.housing import RUN_IN, Housing, MeasuredHousing
+from augment.generators.bearing.housing import RUN_IN, Housings
 from augment.generators.bearing.machine import Defect, Machine
 from augment.generators.bearing.model import Run
 from augment.generators.transforms.base import log_uniform
@@ -73,7 +72,7 @@ class Setup:
 
     def check(self, fault: Fault, slowest: float, fastest: float) -> None:
         """Refuse speeds at which a window could not show the fault."""
-        if not (swing := abs(self.ramp) * self.length / self.rate / 2) < slowest:
+        if not (change := abs(self.ramp) * self.length / self.rate / 2) < slowest:
             raise InputError(
                 f"a ramp of {self.ramp:g} rpm a second would stop the shaft within a window at {slowest:g} rpm; "
                 f"keep it below {2 * slowest * self.rate / self.length:.3g}"
@@ -84,7 +83,7 @@ class Setup:
                     f"a window of {self.length} samples holds {impacts:.2g} {kind} impacts at {slowest:g} rpm, and "
                     f"needs {MIN_IMPACTS}; use --window {math.ceil(self.length * MIN_IMPACTS / impacts)} or more"
                 )
-            if (needed := MIN_SAMPLES_PER_IMPACT * self.impacts(kind, fastest + swing)) > self.length:
+            if (needed := MIN_SAMPLES_PER_IMPACT * self.impacts(kind, fastest + change)) > self.length:
                 raise InputError(
                     f"a rate of {self.rate:g} Hz cannot tell {kind} impacts apart at {fastest:g} rpm; "
                     f"it takes {math.ceil(needed * self.rate / self.length)} Hz or more"
@@ -107,23 +106,19 @@ class Setup:
             unbalance=rng.uniform(0, MAX_UNBALANCE),
             slip=log_uniform(*SLIPS, 1, rng)[0],
             sensor_deg=rng.uniform(-LOAD_ZONE_DEG, LOAD_ZONE_DEG),
-            swelling=rng.random(),
+            breathing=rng.random(),
         )
 
-    def sound(
-        self,
-        machine: Machine,
-        rpm: float,
-        housings: Sequence[Housing | MeasuredHousing],
-        rng: np.random.Generator,
+    def vibration(
+        self, machine: Machine, rpm: float, housings: Housings, rng: np.random.Generator
     ) -> np.ndarray:
-        """One (channels, length) window of unit strength, through a housing for each channel."""
+        """One (channels, length) window of unit RMS, through a housing for each channel."""
         ring = Run.draw(machine, rpm, self.rate, RUN_IN + self.length, rng, self.ramp).acceleration()
-        return _heard(ring, housings)
+        return _at_sensors(ring, housings)
 
-    def hiss(self, housings: Sequence[Housing | MeasuredHousing], rng: np.random.Generator) -> np.ndarray:
+    def surface_noise(self, housings: Housings, rng: np.random.Generator) -> np.ndarray:
         """The same for the steady noise of rough surfaces, which rings the same resonances."""
-        return _heard(rng.standard_normal(RUN_IN + self.length), housings)
+        return _at_sensors(rng.standard_normal(RUN_IN + self.length), housings)
 
     def _defect(self, kind: str, rng: np.random.Generator) -> Defect:
         width = self.width_mm or self.geometry.element_diameter_mm * log_uniform(*WIDTHS, 1, rng)[0]
@@ -133,5 +128,5 @@ class Setup:
         return Defect(kind, width, position, wander=MAX_WANDER[kind] * rng.random())
 
 
-def _heard(ring: np.ndarray, housings: Sequence[Housing | MeasuredHousing]) -> np.ndarray:
-    return to_unit_rms(centred(np.array([housing.hear(ring) for housing in housings])))
+def _at_sensors(ring: np.ndarray, housings: Housings) -> np.ndarray:
+    return to_unit_rms(centred(np.array([housing.response(ring) for housing in housings])))

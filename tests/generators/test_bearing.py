@@ -27,18 +27,18 @@ def run_of(machine, length, *, rpm=RPM, rate=RATE, ramp=0.0):
     return Run.draw(machine, rpm, rate, length, np.random.default_rng(0), ramp)
 
 
-def heard(machine, turns=60, *, rpm=RPM, rate=RATE, ramp=0.0):
+def measured(machine, turns=60, *, rpm=RPM, rate=RATE, ramp=0.0):
     length = int(turns * 60 / rpm * rate)
-    return HOUSING.hear(run_of(machine, length, rpm=rpm, rate=rate, ramp=ramp).acceleration())
+    return HOUSING.response(run_of(machine, length, rpm=rpm, rate=rate, ramp=ramp).acceleration())
 
 
-def peak(signal, order, reach=0.06, turns_a_sample=RPM / 60 / RATE):
+def peak(signal, order, tolerance=0.06, turns_a_sample=RPM / 60 / RATE):
     """The order of the envelope's strongest line near `order`, and its height over the envelope's mean."""
-    outline, size = np.abs(hilbert(signal)), 8 * len(signal)
+    envelope, size = np.abs(hilbert(signal)), 8 * len(signal)
     taper = np.hanning(len(signal))
-    spectrum = np.abs(np.fft.rfft((outline / outline.mean() - 1) * taper, size)) / taper.sum()
+    spectrum = np.abs(np.fft.rfft((envelope / envelope.mean() - 1) * taper, size)) / taper.sum()
     orders = np.fft.rfftfreq(size, turns_a_sample)
-    best = np.argmax(spectrum * (np.abs(orders / order - 1) < reach))
+    best = np.argmax(spectrum * (np.abs(orders / order - 1) < tolerance))
     return orders[best], spectrum[best]
 
 
@@ -50,7 +50,7 @@ def difference(signal, truth):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_the_envelope_peaks_where_theory_says(name, kind):
     order = CATALOGUE[name].fault_orders()[kind]
-    found, height = peak(heard(machine(kind, geometry=CATALOGUE[name])), order)
+    found, height = peak(measured(machine(kind, geometry=CATALOGUE[name])), order)
     assert found == pytest.approx(order, rel=0.01)
     assert height > 0.2
 
@@ -65,7 +65,7 @@ def test_the_envelope_peaks_where_theory_says(name, kind):
     ],
 )
 def test_rollers_sizes_speeds_and_rates(geometry, rollers, rpm, rate):
-    signal = heard(machine("outer", geometry=geometry, rollers=rollers), 5, rpm=rpm, rate=rate)
+    signal = measured(machine("outer", geometry=geometry, rollers=rollers), 5, rpm=rpm, rate=rate)
     order = geometry.fault_orders()["outer"]
     found, height = peak(signal, order, 0.3, rpm / 60 / rate)
     assert found == pytest.approx(order, rel=0.01)
@@ -74,7 +74,7 @@ def test_rollers_sizes_speeds_and_rates(geometry, rollers, rpm, rate):
 
 @pytest.mark.parametrize(("kind", "spacing"), [("inner", 1), ("ball", ORDERS["cage"])])
 def test_a_defect_that_moves_through_the_load_has_sidebands(kind, spacing):
-    signal = heard(machine(kind, slip=0.003))
+    signal = measured(machine(kind, slip=0.003))
     for side in (-spacing, spacing):
         found, height = peak(signal, ORDERS[kind] + side, 0.03)
         assert found == pytest.approx(ORDERS[kind] + side, rel=0.01)
@@ -82,28 +82,28 @@ def test_a_defect_that_moves_through_the_load_has_sidebands(kind, spacing):
 
 
 def test_an_outer_defect_has_none_and_is_silent_away_from_the_load():
-    loaded = heard(machine("outer", unbalance=0))
+    loaded = measured(machine("outer", unbalance=0))
     assert peak(loaded, ORDERS["outer"] + 1)[1] < 0.05 * peak(loaded, ORDERS["outer"])[1]
-    unloaded = heard(replace(machine(), defects=(Defect("outer", 0.5, position_deg=180),)))
+    unloaded = measured(replace(machine(), defects=(Defect("outer", 0.5, position_deg=180),)))
     assert unloaded.std() < 0.02 * loaded.std()
 
 
 def test_combined_defects_show_both_lines():
-    both = heard(machine("inner", "outer"))
+    both = measured(machine("inner", "outer"))
     for kind, other in (("inner", "outer"), ("outer", "inner")):
-        assert peak(both, ORDERS[kind], 0.01)[1] > 4 * peak(heard(machine(other)), ORDERS[kind], 0.01)[1]
+        assert peak(both, ORDERS[kind], 0.01)[1] > 4 * peak(measured(machine(other)), ORDERS[kind], 0.01)[1]
 
 
 def test_a_healthy_bearing_has_no_impacts_and_a_wider_defect_strikes_harder():
     healthy, narrow, wide = (
-        np.abs(heard(replace(machine(), defects=defects), 10)).max()
+        np.abs(measured(replace(machine(), defects=defects), 10)).max()
         for defects in ((), (Defect("outer", 0.2),), (Defect("outer", 0.6),))
     )
     assert 10 * healthy < narrow < wide / 2
 
 
 def test_impacts_follow_a_ramp():
-    signal = heard(machine("outer", slip=0.002), ramp=400)  # 2.4 s, so 1,020 to 1,980 rpm
+    signal = measured(machine("outer", slip=0.002), ramp=400)  # 2.4 s, so 1,020 to 1,980 rpm
     for start in (0, len(signal) - 2400):
         rpm = RPM + 400 * ((start + 1200 - len(signal) / 2) / RATE)
         assert peak(signal[start:][:2400], ORDERS["outer"] * rpm / RPM, 0.3)[0] == pytest.approx(
@@ -112,7 +112,7 @@ def test_impacts_follow_a_ramp():
 
 
 def test_slip_blurs_the_high_harmonics():
-    steady, slipping = (peak(heard(machine("outer", slip=s)), 4 * ORDERS["outer"])[1] for s in (0, 0.02))
+    steady, slipping = (peak(measured(machine("outer", slip=s)), 4 * ORDERS["outer"])[1] for s in (0, 0.02))
     assert slipping < 0.7 * steady
 
 
@@ -124,7 +124,7 @@ def test_halving_the_step_changes_little(kinds):
 
 @pytest.mark.parametrize("rollers", [False, True])
 def test_a_short_run_agrees_with_solve_ivp(rollers):
-    options = {"rollers": rollers, "sensor_deg": 30, "swelling": 0.3, "scatter_um": 0.5, "clearance_um": -2}
+    options = {"rollers": rollers, "sensor_deg": 30, "breathing": 0.3, "scatter_um": 0.5, "clearance_um": -2}
     run = run_of(machine("inner", "outer", "ball", **options), 240, ramp=500)
     assert difference(run.acceleration(), reference_acceleration(run, 1e-5, substeps=16)) < 0.01
 

@@ -7,21 +7,21 @@ from augment.core.errors import InputError
 from augment.core.parallel import in_threads
 from augment.data.windows import Windows
 from augment.models.diagnosis.base import Method, Task
-from augment.signal.bearing import fault_named_by
+from augment.signal.bearing import Geometry, fault_named_by
 from augment.signal.fault_frequencies import FAULTS, line_strengths
 
-# A line this strong is as likely real as not, and each further 0.1 makes it three times likelier.
-CLEAR_LINE, SHARPNESS = 0.45, 12
-# The share of recorded faults of each kind that show no line. A ball's defect often faces away from both races.
-SILENT_SHARE = {"outer": 0.15, "inner": 0.15, "ball": 0.6}
-# Physics and the training windows have equal say in which line a class shows.
+# A peak this strong is as likely real as not, and each further 0.1 makes it three times likelier.
+CLEAR_PEAK, SHARPNESS = 0.45, 12
+# The share of recorded faults of each kind that show no peak. A ball's defect often faces away from both races.
+HIDDEN_SHARE = {"outer": 0.15, "inner": 0.15, "ball": 0.6}
+# Physics and the training windows have equal weight in which fault frequency a class shows.
 PRIOR_SHARE = 0.5
 WINDOWS_PER_CLASS = 128
 CHUNK_VALUES = 2**17
 
 
 class Lines(Method):
-    """Each class has a chance of showing no line, and of showing each fault's."""
+    """Each class has a probability of showing no fault frequency, and of showing each one."""
 
     def fit(self, task: Task) -> None:
         if self.name == "lines" and not self.applies(task.source.windows).all():
@@ -46,30 +46,26 @@ class Lines(Method):
     def applies(self, windows: Windows) -> np.ndarray:
         """Which windows have a known rate, speed and bearing, for a model whose labels name bearing faults."""
         named = any(fault_named_by(str(label)) in FAULTS for label in self.classes)
-        known = (
-            named
-            and (windows.geometry or self.preprocessor.geometry)
-            and (windows.rate or self.preprocessor.rate)
-        )
-        return (windows.speeds > 0) & bool(known and self.preprocessor.kind == "vibration")
+        known = named and all(self._bearing_and_rate(windows)) and self.preprocessor.kind == "vibration"
+        return (windows.speeds > 0) & known
+
+    def _bearing_and_rate(self, windows: Windows) -> tuple[Geometry | None, float | None]:
+        return windows.geometry or self.preprocessor.geometry, windows.rate or self.preprocessor.rate
 
     def _patterns(self, windows: Windows) -> np.ndarray:
-        """The (n, 1 + faults) probability of no line, and of each fault's."""
+        """The (n, 1 + faults) probability of no fault frequency, and of each one."""
         rows, strengths = np.flatnonzero(self.applies(windows)), np.zeros((len(windows), len(FAULTS)))
-        geometry, rate = (
-            windows.geometry or self.preprocessor.geometry,
-            windows.rate or self.preprocessor.rate,
-        )
+        geometry, rate = self._bearing_and_rate(windows)
         if len(rows) and geometry and rate:
             X, turns = self.preprocessor.in_order(windows), windows.speeds / 60 * windows.X.shape[-1] / rate
             chunks = np.array_split(rows, min(len(rows) * X[0].size // CHUNK_VALUES + 1, len(rows)))
             strengths[rows] = np.concatenate(
                 in_threads(lambda own: line_strengths(X[own], turns[own], geometry), chunks)
             )
-        return softmax(np.c_[np.zeros(len(windows)), SHARPNESS * (strengths - CLEAR_LINE)], axis=-1)
+        return softmax(np.c_[np.zeros(len(windows)), SHARPNESS * (strengths - CLEAR_PEAK)], axis=-1)
 
 
 def _expected_pattern(label: str) -> list[float]:
     fault = fault_named_by(label)
-    silent = SILENT_SHARE.get(fault or "", 1.0)
-    return [silent, *((1 - silent) * (fault == name) for name in FAULTS)]
+    hidden = HIDDEN_SHARE.get(fault or "", 1.0)
+    return [hidden, *((1 - hidden) * (fault == name) for name in FAULTS)]

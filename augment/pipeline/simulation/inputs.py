@@ -11,14 +11,7 @@ from augment.data.selection import HEALTHY_NAMES, geometry_of, healthy_label_of,
 from augment.data.validation import dimensions
 from augment.data.windows import Windows
 from augment.generators.bearing.variation import Fault, fault_of
-from augment.signal.bearing import (
-    CATALOGUE,
-    DIMENSIONS_HELP,
-    FAULT_WORDS,
-    Geometry,
-    catalogue_geometry,
-    stated_geometry,
-)
+from augment.signal.bearing import BEARING_HELP, FAULT_WORDS, Geometry, catalogue_geometry, stated_geometry
 
 log = logging.getLogger("augment")
 
@@ -65,7 +58,7 @@ def named_bearing(bearing: str | Sequence[float] | None, data: Windows | None) -
         geometry = stated_geometry(str(bearing)) or catalogue_geometry(str(bearing))
     if geometry is None:
         cause = "the bearing is not known" if name is None else f"bearing {name} is not in the catalogue"
-        raise InputError(f"{cause}; pass --bearing as one of {', '.join(CATALOGUE)}, or as {DIMENSIONS_HELP}")
+        raise InputError(f"{cause}; pass --bearing as {BEARING_HELP}")
     return str(name or ",".join(map(str, geometry))), geometry.checked()
 
 

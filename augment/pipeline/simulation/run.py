@@ -19,7 +19,7 @@ from augment.data.validation import sampling_rate
 from augment.data.windows import Windows
 from augment.generators.bearing.simulator import Simulator
 from augment.generators.bearing.variation import SPEED_ERROR, Fault, Setup, fault_of
-from augment.generators.samples import Samples, join
+from augment.generators.samples import join
 from augment.pipeline.generation.fitting import FIT_VALUES, FIT_WINDOWS_PER_CLASS
 from augment.pipeline.generation.merging import merged
 from augment.pipeline.generation.request import Request
@@ -111,10 +111,10 @@ def simulate(
     for fault in classes.values():
         setup.check(fault, *speeds)
 
-    real = None if data is None else _evidence(data, rng)
+    real = None if data is None else _fitting_windows(data, rng)
     simulator = Simulator(setup)
     if real is not None:
-        simulator.learn_from(real.X, labels_of(real), context_of(real), seed)
+        simulator.fit(real.X, labels_of(real), context_of(real), seed)
     labels = [*classes, *([] if real is None else labels_of(real).tolist())]
     wanted = {label: max(per_class - recorded[label], 0) for label in labels}
     if wanted[healthy_label] < per_class / 4:
@@ -130,7 +130,7 @@ def simulate(
         for label, count in wanted.items()
         for n in even_chunks(count, max(CHUNK_VALUES // math.prod(shape), MIN_CHUNK))
     ]
-    with connected(scheduler) as client, workers(_simulate_chunk, simulator, client) as run:
+    with connected(scheduler) as client, workers(Simulator.draw, simulator, client) as run:
         for made in run(chunks):
             X[done : done + len(made.y)] = made.X
             release(X)
@@ -170,14 +170,7 @@ def simulate(
     return merged(frozen(X), data, real, join(parts), settings)
 
 
-def _simulate_chunk(
-    simulator: Simulator, chunk: tuple[str, Fault | None, int, tuple[float, float], int]
-) -> Samples:
-    label, fault, count, speeds, seed = chunk
-    return simulator.draw(label, fault, count, speeds, np.random.default_rng(seed))
-
-
-def _evidence(data: Windows, rng: np.random.Generator) -> Windows:
+def _fitting_windows(data: Windows, rng: np.random.Generator) -> Windows:
     if data.kind != "vibration":
         raise InputError(
             "the simulator makes a bearing's vibration, and these recordings are marked as process data; "
