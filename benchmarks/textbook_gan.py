@@ -30,7 +30,7 @@ def report(name, made):
         name,
         f"{accepted:.0%}",
         spectrum,
-        mismatch(lambda X: spectra.rhythm(spectra.envelope_spectrum(X)), made),
+        mismatch(lambda X: spectra.envelope_bands(spectra.envelope_spectrum(X)), made),
     )
 
 

@@ -48,7 +48,7 @@ def _phase_blind(X: np.ndarray) -> np.ndarray:
     signal = (spectra.centred(X) / spectra.nonzero(spectra.channel_spread(spectra.centred(X)))).astype(
         np.float32
     )
-    rhythm = spectra.rhythm(spectra.envelope_spectrum(signal))
+    rhythm = spectra.envelope_bands(spectra.envelope_spectrum(signal))
     return np.concatenate([spectra.log_spectrum(signal), 2 * np.log(rhythm + 0.01)], -1)
 
 

@@ -36,5 +36,5 @@ def spectral_features(preprocessor: Preprocessor, windows: Windows, rpm: float |
     speed = np.where(windows.speeds > 0, windows.speeds / rpm, 1) if rpm else np.ones(len(X))
     return [
         np.mean([spectra.pooled(spectra.log_spectrum(part), BANDS) for part in parts], 0),
-        np.mean([spectra.rhythm(spectra.envelope_spectrum(part), speed) for part in parts], 0),
+        np.mean([spectra.envelope_bands(spectra.envelope_spectrum(part), speed) for part in parts], 0),
     ]

@@ -10,8 +10,8 @@ ENVELOPE_BANDS = 96
 AMPLITUDE_POINTS = 256
 # Power this far below a window's mean is rounding noise, which a logarithm would magnify.
 POWER_FLOOR = 1e-7
-# The envelope spectrum of a steady tone is nearly empty, and ripples of a per cent in it are no rhythm.
-RHYTHM_FLOOR = 0.01
+# The envelope spectrum of a steady tone is nearly empty, and ripples of a per cent in it are no modulation.
+ENVELOPE_FLOOR = 0.01
 
 
 def centred(X: np.ndarray) -> np.ndarray:
@@ -65,12 +65,12 @@ def envelope(X: np.ndarray) -> np.ndarray:
 
 
 def envelope_spectrum(X: np.ndarray, size: int | None = None) -> np.ndarray:
-    """The amplitude spectrum of the envelope over its mean: how impacts repeat, whatever their loudness."""
-    outline = envelope(X)
-    return np.sqrt(power_spectrum(outline / nonzero(outline.mean(-1, keepdims=True)), size))
+    """The amplitude spectrum of the envelope over its mean: how impacts repeat, whatever their RMS."""
+    magnitude = envelope(X)
+    return np.sqrt(power_spectrum(magnitude / nonzero(magnitude.mean(-1, keepdims=True)), size))
 
 
-def rhythm(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.ndarray:
+def envelope_bands(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.ndarray:
     """The low end of envelope spectra, in bands that widen with frequency as slip blurs the lines.
 
     The bands move with each window's relative `speed`, so that a fault stays in the same ones.
@@ -82,9 +82,8 @@ def rhythm(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.ndarray:
     whole = edges.astype(int)
     below = np.take_along_axis(power.cumsum(-1), whole, -1)
     below -= (1 - edges % 1) * np.take_along_axis(power, whole, -1)
-    return (np.maximum(np.diff(below), 0) / nonzero(np.diff(edges)) + RHYTHM_FLOOR).astype(
-        spectrum.dtype
-    ) ** 0.25
+    bands = np.maximum(np.diff(below), 0) / nonzero(np.diff(edges))
+    return (bands + ENVELOPE_FLOOR).astype(spectrum.dtype) ** 0.25
 
 
 def amplitudes(X: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ def impact_features(X: np.ndarray, impacts: np.ndarray) -> np.ndarray:
     unit = to_unit_rms(dc_and_ac(X)[1])
     spectrum = spectra.envelope_spectrum(unit)
     harmonics = at_times(spectrum, np.outer(impacts, HARMONICS)) ** 0.5 / 2
-    parts = (spectra.rhythm(spectrum, impacts / impacts[0]), harmonics, 2 * spectra.amplitudes(unit))
+    parts = (spectra.envelope_bands(spectrum, impacts / impacts[0]), harmonics, 2 * spectra.amplitudes(unit))
     return np.concatenate([part.mean(0).ravel() / part.shape[-1] ** 0.5 for part in parts])
 
 

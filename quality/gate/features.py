@@ -68,7 +68,7 @@ class Features:
 
     @cached_property
     def rhythm(self) -> np.ndarray:
-        return spectra.rhythm(self.envelope_spectrum, self.speed)
+        return spectra.envelope_bands(self.envelope_spectrum, self.speed)
 
     @cached_property
     def amplitudes(self) -> np.ndarray:
