@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 import augment
 from augment.cli import app
 from augment.models.diagnosis import deep as diagnosing
-from augment.models.diagnosis.loop import train
 from augment.models.regression import deep as regressing
+from augment.nn.supervised import fit_network
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -70,7 +70,7 @@ def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "work"))
     for module in (diagnosing, regressing):
         monkeypatch.setattr(
-            module, "train", lambda *given, **options: train(*given, **options | {"steps": 2})
+            module, "fit_network", lambda *given, **options: fit_network(*given, **options | {"steps": 2})
         )
     names = {}
     for language, code in examples_in(page):

@@ -20,7 +20,7 @@ import augment
 from augment import transforms
 from augment.generators.barycentre import ROUNDS
 from augment.generators.oversampling import WARPING_BAND
-from augment.models.diagnosis.loop import BATCH
+from augment.nn.supervised import BATCH
 
 STEPS = 100
 

@@ -10,8 +10,8 @@ from torch.utils._pytree import tree_map
 
 import augment
 from augment.generators.gan import training
-from augment.models.diagnosis import loop
 from augment.nn import devices
+from augment.nn import training as loop
 from tests.machines import bearings, plant
 
 ROUND_TRIPS = (

@@ -3,16 +3,10 @@
 import numpy as np
 from torch import Tensor
 
-from augment.generators.latent.networks import (
-    Objective,
-    dense,
-    from_arrays,
-    gaussian_like,
-    run,
-    to_arrays,
-    train,
-)
 from augment.models.detection.base import Scorer, Task
+from augment.nn.dense import Dense, fit_dense, gaussian_like
+from augment.nn.training import Losses
+from augment.nn.weights import restored, weights_of
 
 WIDTH, CODE = 64, 8
 STEPS = 300
@@ -22,14 +16,19 @@ NOISE = 1.0
 class Autoencoder(Scorer):
     def fit(self, profiles: np.ndarray, task: Task) -> None:
         F, rng = profiles.reshape(len(profiles), -1), task.rng
-        network = dense([F.shape[1], WIDTH, CODE, WIDTH, F.shape[1]], rng)
+        network = _network(F.shape[1], rng)
 
-        def loss(clean: Tensor) -> Tensor:
-            return (network(clean + NOISE * gaussian_like(clean, rng)) - clean).square().mean()
+        def losses(clean: Tensor) -> Losses:
+            yield network, (network(clean + NOISE * gaussian_like(clean, rng)) - clean).square().mean()
 
-        train([Objective(network, loss)], [F], rng, steps=task.steps or STEPS, device=self.device)
-        self.state["weights"] = to_arrays(autoencoder=network)
+        fit_dense([network], losses, [F], rng, task.steps or STEPS, self.device)
+        self.state["weights"] = weights_of(network)
 
     def errors(self, profiles: np.ndarray) -> np.ndarray:
-        rebuilt = run(from_arrays(self.state["weights"], "autoencoder"), profiles.reshape(len(profiles), -1))
-        return np.square(profiles - rebuilt.reshape(profiles.shape)).mean(-1)
+        F = profiles.reshape(len(profiles), -1)
+        network = restored(_network(F.shape[1], np.random.default_rng(0)), self.state["weights"])
+        return np.square(profiles - network.predict(F).reshape(profiles.shape)).mean(-1)
+
+
+def _network(size: int, rng: np.random.Generator) -> Dense:
+    return Dense([size, WIDTH, CODE, WIDTH, size], rng)

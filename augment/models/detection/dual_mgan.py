@@ -9,32 +9,26 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from augment.data.windows import Windows
-from augment.generators.latent.networks import (
-    Objective,
-    dense,
-    from_arrays,
-    gaussian_like,
-    run,
-    to_arrays,
-    train,
-)
 from augment.generators.methods import CLUSTER_METHOD
 from augment.models.detection.base import Task
 from augment.models.detection.linear import Linear
 from augment.models.detection.profiles import profiles_of
 from augment.models.detection.training_set import topped_up
+from augment.nn.dense import Dense, fit_dense, gaussian_like
+from augment.nn.training import Losses
+from augment.nn.weights import restored, weights_of
 
 MADE = 512
 WIDTH = 32
-STEPS, RATE = 200, 1e-3
+STEPS, LEARNING_RATE = 200, 1e-3
 # The paper stops the healthy GANs before they fit. These do fit, so their windows are pushed out by such factors.
-REACH = (1.5, 3.0)
+OUTLIER_FACTORS = (1.5, 3.0)
 NOISE = 1.0
-LEAST_CHANCE = 1e-4
+MIN_PROBABILITY = 1e-4
 
 
 class DualMgan(Linear):
-    """The score is the linear model's error, over the network's chance that such an error is healthy.
+    """The score is the linear model's error, over the network's probability that such an error is healthy.
 
     So the network can only raise a score. Alone, it takes many faults that it was not shown for healthy.
     """
@@ -54,21 +48,23 @@ class DualMgan(Linear):
             self.residuals(profiles_of(self.preprocessor, self.state["profiles"], windows))
             for windows in (task.faults, made[made.is_synthetic])
         )
-        sets = self.residuals(profiles), known, around * rng.uniform(*REACH, (len(around), 1, 1))
+        sets = self.residuals(profiles), known, around * rng.uniform(*OUTLIER_FACTORS, (len(around), 1, 1))
         rows = max(map(len, sets))
         data = [np.resize(rng.permutation(_evidence(own)), (rows, 2 * own[0].size)) for own in sets]
-        network = dense([data[0].shape[1], WIDTH, 1], rng)
+        network = Dense([data[0].shape[1], WIDTH, 1], rng)
 
-        def loss(*batches: Tensor) -> Tensor:
-            healthy, faulty, strange = (network(own + NOISE * gaussian_like(own, rng)) for own in batches)
-            return (softplus(healthy) + (softplus(-faulty) + softplus(-strange)) / 2).mean()
+        def losses(*batches: Tensor) -> Losses:
+            healthy, faulty, outlying = (network(own + NOISE * gaussian_like(own, rng)) for own in batches)
+            yield network, (softplus(healthy) + (softplus(-faulty) + softplus(-outlying)) / 2).mean()
 
-        train([Objective(network, loss)], data, rng, steps=task.steps or STEPS, device=self.device, rate=RATE)
-        self.state["weights"] = to_arrays(detector=network)
+        fit_dense([network], losses, data, rng, task.steps or STEPS, self.device, LEARNING_RATE)
+        self.state["weights"] = weights_of(network)
 
     def errors(self, profiles: np.ndarray) -> np.ndarray:
-        logits = run(from_arrays(self.state["weights"], "detector"), _evidence(self.residuals(profiles)))
-        return super().errors(profiles) / np.maximum(expit(-logits), LEAST_CHANCE)
+        evidence = _evidence(self.residuals(profiles))
+        network = Dense([evidence.shape[1], WIDTH, 1], np.random.default_rng(0))
+        logits = restored(network, self.state["weights"]).predict(evidence)
+        return super().errors(profiles) / np.maximum(expit(-logits), MIN_PROBABILITY)
 
 
 def _evidence(residuals: np.ndarray) -> np.ndarray:

@@ -7,11 +7,12 @@ from torch import Tensor, nn
 
 from augment.data.windows import Windows
 from augment.models.diagnosis.base import Task
-from augment.models.diagnosis.deep import STEPS, Deep
+from augment.models.diagnosis.deep import Deep
 from augment.models.diagnosis.features import features, fit_features
-from augment.models.diagnosis.loop import BATCH
-from augment.models.diagnosis.networks import Network
-from augment.nn.devices import descend
+from augment.nn.devices import seeded
+from augment.nn.networks import Network
+from augment.nn.supervised import BATCH, STEPS
+from augment.nn.training import Losses, train
 from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.spectra import nonzero
 
@@ -22,6 +23,8 @@ MEANS_ROUNDS = 10
 
 class SaeLk(Deep):
     """Works on features, as the paper works on spectra. K-means starts from the source's class centres."""
+
+    crops = False
 
     def fit(self, task: Task) -> None:
         self.state["features"] = fit_features(self.preprocessor, task.source.windows)
@@ -34,30 +37,18 @@ class SaeLk(Deep):
         return softmax(-squared_distances(codes, self.state["centres"]) / self.state["scatter"], axis=-1)
 
     def inputs(self, windows: Windows) -> np.ndarray:
-        return (
-            (features(self.preprocessor, self.state["features"], windows) - self.state["mean"])
-            / self.state["unit"]
-        )[:, None]
+        F = features(self.preprocessor, self.state["features"], windows)
+        return ((F - self.state["mean"]) / self.state["unit"])[:, None]
 
     def new_network(self) -> Network:
         size = len(self.state["mean"])
-        return Network(
-            "process",
-            (1, size),
-            len(self.classes),
-            nn.Sequential(nn.Flatten(), nn.Linear(size, CODE), nn.Sigmoid()),
-        )
+        encoder = nn.Sequential(nn.Flatten(), nn.Linear(size, CODE), nn.Sigmoid())
+        return Network("process", (1, size), len(self.classes), encoder)
 
-    @property
-    def crops(self) -> bool:
-        return False
-
-    def teach(self, network: Network, task: Task) -> None:
+    def fit_weights(self, network: Network, task: Task) -> None:
         assert task.target is not None
-        source, target = (
-            np.concatenate([self.inputs(own.windows) for own in task.known]),
-            self.inputs(task.target),
-        )
+        source = np.concatenate([self.inputs(own.windows) for own in task.known])
+        target = self.inputs(task.target)
         self._pretrain(network, np.concatenate([source, target]), task)
         self.run(network, task, task.known, "lmmd")
         y = np.concatenate([own.y for own in task.known])
@@ -67,23 +58,24 @@ class SaeLk(Deep):
         self.state |= {"centres": anchored_means(unknown, centres), "scatter": scatter}
 
     def _pretrain(self, network: Network, X: np.ndarray, task: Task) -> None:
-        encoder, device = network.features[0], network.classifier.weight.device
-        decoder = nn.Linear(CODE, X.shape[-1]).to(device)
-        optimiser = torch.optim.Adam([*encoder.parameters(), *decoder.parameters()], 3e-3, fused=True)
-        for _ in range((task.steps or STEPS) // 2):
-            batch = torch.from_numpy(task.rng.choice(X, BATCH)).to(device)
+        with seeded(task.rng):
+            encoder, decoder = network.features[0], nn.Linear(CODE, X.shape[-1])
+        autoencoder = nn.ModuleList([encoder, decoder]).to(network.device)
+
+        def losses(batch: Tensor) -> Losses:
             codes = encoder(batch)
-            descend(
-                optimiser, (decoder(codes) - batch[:, 0]).square().mean() + SPARSITY_WEIGHT * sparsity(codes)
-            )
+            error = (decoder(codes) - batch[:, 0]).square().mean()
+            yield autoencoder, error + SPARSITY_WEIGHT * sparsity(codes)
+
+        batches = (task.rng.choice(X, BATCH) for _ in range((task.steps or STEPS) // 2))
+        train({autoencoder: 3e-3}, losses, ([torch.from_numpy(own).to(network.device)] for own in batches))
 
 
 def sparsity(codes: Tensor) -> Tensor:
     """The mean divergence of the units' activity from the wanted share."""
     active = codes.mean(0).clamp(1e-6, 1 - 1e-6)
-    return (
-        SPARSITY * (SPARSITY / active).log() + (1 - SPARSITY) * ((1 - SPARSITY) / (1 - active)).log()
-    ).mean()
+    idle = 1 - SPARSITY
+    return (SPARSITY * (SPARSITY / active).log() + idle * (idle / (1 - active)).log()).mean()
 
 
 def anchored_means(points: np.ndarray, starts: np.ndarray) -> np.ndarray:

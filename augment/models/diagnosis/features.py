@@ -1,6 +1,7 @@
 """One vector per window, for the classifiers that are not networks."""
 
 import numpy as np
+from scipy import signal
 
 from augment.data.windows import Windows
 from augment.models.base import State
@@ -41,8 +42,11 @@ def _spectrum(X: np.ndarray, model_length: int) -> np.ndarray:
     """The shape of the log spectrum, from segments of one length so that any window gives the same bands."""
     segment = min(SEGMENT, model_length)
     X = np.pad(spectra.centred(X), ((0, 0), (0, 0), (0, max(segment - X.shape[-1], 0))))
-    segments = np.lib.stride_tricks.sliding_window_view(X, segment, -1)[..., :: segment // 4, :]
-    power = spectra.pooled(spectra.power_spectrum(segments).mean(-2)[..., 1:], segment // 4)
+    # Welch's method. `signal.welch` gives the same at half the speed.
+    taper, overlap = spectra.taper(segment, X.dtype), segment - segment // 4
+    density = signal.spectrogram(X, window=taper, noverlap=overlap)[2].mean(-1)
+    density[..., -1] *= 2 - segment % 2  # scipy doubles every bin but that at half the rate.
+    power = spectra.pooled(density[..., 1:], segment // 4)
     return spectra.centred(np.log(power + 1e-5 * power.mean(-1, keepdims=True) + 1e-30))
 
 

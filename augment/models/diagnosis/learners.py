@@ -12,15 +12,11 @@ from augment.models.diagnosis.base import balancing_weights
 from augment.signal.spectra import nonzero
 
 TREES = 200
-MOST_LEAVES = 2000
+TREE_LIMITS = {"min_samples_leaf": 2, "max_leaf_nodes": 2000}
 
 
 def fit_linear(
-    F: np.ndarray,
-    y: np.ndarray,
-    classes: int,
-    weights: np.ndarray | None = None,
-    unit: np.ndarray | None = None,
+    F: np.ndarray, y: np.ndarray, classes: int, weights: np.ndarray | None = None, unit: Any = None
 ) -> State:
     """Logistic regression. A class that `y` lacks gets no probability. `unit` is each feature's spread."""
     from sklearn.exceptions import ConvergenceWarning
@@ -31,9 +27,8 @@ def fit_linear(
     if len(present) > 1:
         weights = balancing_weights(y) if weights is None else weights
         with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-            model = LogisticRegression(C=300 / len(y), max_iter=100).fit(
-                (F - mean) / unit, y, weights / weights.mean()
-            )
+            model = LogisticRegression(C=300 / len(y), max_iter=100)
+            model.fit((F - mean) / unit, y, weights / weights.mean())
         scored = present[-len(model.coef_) :]  # Of two classes, only the second has a score.
         slopes[:, scored], intercepts[scored] = (model.coef_ / unit).T, model.intercept_
     return {"mean": mean, "slopes": slopes, "intercepts": intercepts}
@@ -43,13 +38,7 @@ def fit_forest(F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Genera
     """Extremely randomised trees."""
     from sklearn.ensemble import ExtraTreesClassifier
 
-    forest = ExtraTreesClassifier(
-        TREES,
-        min_samples_leaf=2,
-        max_leaf_nodes=MOST_LEAVES,
-        n_jobs=THREADS,
-        random_state=rng.integers(2**31),
-    )
+    forest = ExtraTreesClassifier(TREES, n_jobs=THREADS, random_state=rng.integers(2**31), **TREE_LIMITS)
     nodes, shares = nodes_of(forest.fit(F, y, balancing_weights(y)))
     votes = np.zeros((len(shares), classes), np.uint8)
     votes[:, forest.classes_] = np.rint(255 * shares)
@@ -72,19 +61,13 @@ def nodes_of(forest: Any) -> tuple[State, np.ndarray]:
 def probabilities(learner: State, F: np.ndarray) -> np.ndarray:
     if "roots" not in learner:
         return softmax((F - learner["mean"]) @ learner["slopes"] + learner["intercepts"], axis=-1)
-    votes = _votes(F, *(learner[name] for name in ("roots", "children", "feature", "threshold", "votes")))
+    votes = _votes(F, tuple(learner[name] for name in ("roots", "children", "feature", "threshold", "votes")))
     return votes / votes.sum(1, keepdims=True)
 
 
 @kernel
-def _votes(
-    F: np.ndarray,
-    roots: np.ndarray,
-    children: np.ndarray,
-    feature: np.ndarray,
-    threshold: np.ndarray,
-    votes: np.ndarray,
-) -> np.ndarray:
+def _votes(F: np.ndarray, forest: tuple[np.ndarray, ...]) -> np.ndarray:
+    roots, children, feature, threshold, votes = forest
     total = np.zeros((len(F), votes.shape[1]))
     for root in roots:
         for row in range(len(F)):

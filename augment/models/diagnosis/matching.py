@@ -8,9 +8,9 @@ from augment.core.errors import InputError
 from augment.data.windows import Windows
 from augment.models.diagnosis.base import Task
 from augment.models.diagnosis.deep import Deep
-from augment.models.diagnosis.networks import Network
+from augment.nn.networks import Network
 from augment.signal import spectra
-from augment.signal.arrays import dc_and_ac, to_unit_rms
+from augment.signal.arrays import Array, dc_and_ac, to_unit_rms
 
 FAULTS = ("inner", "outer", "ball")
 POINTS_PER_TURN = 128
@@ -20,7 +20,7 @@ MOST_POINTS = 2048
 log = logging.getLogger("augment")
 
 
-def discrepancy(source_hz: float, source_rate: float, target_hz: float, target_rate: float) -> float:
+def discrepancy(source_hz: Array, source_rate: float, target_hz: Array, target_rate: float) -> Array:
     """How many target samples span what one source sample does, in turns of the shaft or in impacts.
 
     >>> round(discrepancy(5, 15_000, 2.5, 10_000), 2), round(discrepancy(165, 15_000, 70, 10_000), 2)
@@ -37,34 +37,22 @@ class Matching(Deep):
 
     by_peaks = True
 
-    def teach(self, network: Network, task: Task) -> None:
+    def fit_weights(self, network: Network, task: Task) -> None:
         assert task.target is not None
-        both = task.source.windows, task.target
-        source, target = (np.median(self._hertz(windows), 0) for windows in both)
-        ratios = [
-            discrepancy(s, both[0].rate or 1, t, both[1].rate or 1)
-            for s, t in zip(source, target, strict=True)
-        ]
-        log.info(
-            "Discrepancy: "
-            + ", ".join(f"{n} {r:.3g}" for n, r in zip(("revolution", *FAULTS), ratios, strict=True))
-            + "."
-        )
+        source, target = task.source.windows, task.target
+        source_hz, target_hz = (np.median(self._hertz(windows), 0) for windows in (source, target))
+        ratios = discrepancy(source_hz, source.rate or 1, target_hz, target.rate or 1)
+        told = (f"{name} {ratio:.3g}" for name, ratio in zip(("revolution", *FAULTS), ratios, strict=True))
+        log.info(f"Discrepancy: {', '.join(told)}.")
         for self.by_peaks in (False, True):
-            self.run(network, task, task.known, "dann", gently=self.by_peaks)
+            self.run(network, task, task.known, "dann", fine_tuning=self.by_peaks)
 
     def inputs(self, windows: Windows) -> np.ndarray:
-        hertz = self._hertz(windows)
-        points_a_second = (
-            POINTS_PER_IMPACT * hertz[:, 1:] if self.by_peaks else POINTS_PER_TURN * hertz[:, [0, 0, 0]]
-        )
-        power = np.square(spectra.envelope(self.preprocessor.in_order(windows) / self.preprocessor.unit)).sum(
-            1
-        )
-        steps = (windows.rate or 1) / points_a_second
-        matched = np.array(
-            [[_averaged(own, step) for step in its] for own, its in zip(power, steps, strict=True)]
-        )
+        shaft, impacts = np.split(self._hertz(windows), [1], 1)
+        rates = POINTS_PER_IMPACT * impacts if self.by_peaks else POINTS_PER_TURN * shaft[:, [0, 0, 0]]
+        envelopes = spectra.envelope(self.preprocessor.in_order(windows) / self.preprocessor.unit)
+        power, steps = np.square(envelopes).sum(1), (windows.rate or 1) / rates
+        matched = [[_averaged(own, step) for step in its] for own, its in zip(power, steps, strict=True)]
         return to_unit_rms(dc_and_ac(np.sqrt(matched))[1]).astype(np.float32)
 
     def new_network(self) -> Network:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import linalg, sparse
+from sklearn.neighbors import kneighbors_graph
 
 from augment.models.diagnosis.base import Task, balancing_weights
 from augment.models.diagnosis.learners import fit_linear, probabilities
@@ -19,24 +20,25 @@ class Meda(Jda):
 
     def fit(self, task: Task) -> None:
         assert task.target is not None
-        (source, y), target = self.prepare(task, task.known), self.describe(task.target)
+        (source, y), target = self.prepare(task), self.describe(task.target)
         classes, both = len(self.classes), np.concatenate([source, target]).astype(np.float64)
-        guesses = probabilities(fit_linear(source, y, classes), target).argmax(1)
+        pseudo_y = probabilities(fit_linear(source, y, classes), target).argmax(1)
         unit = nonzero(both.std(0))
         manifold = geodesic_flow(source / unit, target / unit) / unit[:, None]
         manifold /= nonzero((both @ manifold).std(0).mean())
         Z = (both - source.mean(0)) @ manifold
         known, unlabelled = Z[: len(y)], Z[len(y) :]
         weighted = known.T * balancing_weights(y) / len(y)
-        cost = weighted @ known + RIDGE * np.eye(Z.shape[1]) + SMOOTHNESS * roughness(Z)
+        cost = weighted @ known + RIDGE * np.eye(Z.shape[1]) + SMOOTHNESS * laplacian_penalty(Z)
+        wanted = weighted @ np.eye(classes)[y]
         for _ in range(self.rounds):
-            gaps = mean_gaps(known, y, unlabelled, guesses, by_class=True)
-            by_class = conditional_share(known, y, unlabelled, guesses)
-            say = np.r_[1 - by_class, by_class * np.unique(guesses, return_counts=True)[1] / len(guesses)]
-            slopes = linalg.solve(cost + ALIGNMENT * gaps.T * say @ gaps, weighted @ np.eye(classes)[y])
+            gaps = mean_gaps(known, y, unlabelled, pseudo_y, by_class=True)
+            by_class = conditional_share(known, y, unlabelled, pseudo_y)
+            weights = np.r_[1 - by_class, by_class * np.unique_counts(pseudo_y).counts / len(pseudo_y)]
+            slopes = linalg.solve(cost + ALIGNMENT * gaps.T * weights @ gaps, wanted)
             axes = manifold @ slopes
             learner = fit_linear(source @ axes, y, classes, unit=(both @ axes).std(0).mean())
-            guesses = probabilities(learner, target @ axes).argmax(1)
+            pseudo_y = probabilities(learner, target @ axes).argmax(1)
         self.state |= {"axes": axes, "learner": learner}
 
 
@@ -55,18 +57,16 @@ def geodesic_flow(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return (axes * sizes)[:, : 2 * COMPONENTS]
 
 
-def roughness(Z: np.ndarray) -> np.ndarray:
+def laplacian_penalty(Z: np.ndarray) -> np.ndarray:
     """Z'LZ per edge, with L the Laplacian of the graph of nearest neighbours."""
-    from sklearn.neighbors import kneighbors_graph
-
     graph = kneighbors_graph(Z, min(NEIGHBOURS, len(Z) - 1))
     return Z.T @ (sparse.csgraph.laplacian(graph + graph.T) @ Z) / graph.nnz
 
 
-def conditional_share(source: np.ndarray, y: np.ndarray, target: np.ndarray, guesses: np.ndarray) -> float:
+def conditional_share(source: np.ndarray, y: np.ndarray, target: np.ndarray, pseudo_y: np.ndarray) -> float:
     """The paper's mu: how much of the difference between the domains shows class by class."""
-    within = sum(a_distance(source[y == k], target[guesses == k]) for k in np.unique(guesses))
-    return within / (within + a_distance(source[np.isin(y, guesses)], target) + 1e-9)
+    within = sum(a_distance(source[y == k], target[pseudo_y == k]) for k in np.unique(pseudo_y))
+    return within / (within + a_distance(source[np.isin(y, pseudo_y)], target) + 1e-9)
 
 
 def a_distance(first: np.ndarray, second: np.ndarray) -> float:
@@ -75,7 +75,5 @@ def a_distance(first: np.ndarray, second: np.ndarray) -> float:
         return 0.0
     sides = np.repeat([0, 1], [len(first[::2]), len(second[::2])])
     learner = fit_linear(np.concatenate([first[::2], second[::2]]), sides, 2)
-    errors = [
-        np.mean(probabilities(learner, F[1::2]).argmax(1) != side) for side, F in enumerate((first, second))
-    ]
-    return max(2 * (1 - float(sum(errors))), 0.0)
+    found = [probabilities(learner, F[1::2]).argmax(1) for F in (first, second)]
+    return max(2 * float(found[1].mean() - found[0].mean()), 0.0)

@@ -18,7 +18,7 @@ DIAGNOSERS = {
     "tca": "shallow.Tca",
     "jda": "shallow.Jda",
     "meda": "meda.Meda",
-    "tradaboost": "boosting.TrAdaBoost",
+    "tradaboost": "shallow.TrAdaBoost",
 }
 NEED_TARGET = (*ADAPTING_NETWORKS, "matching", "tca", "jda", "meda")
 NEED_LABELLED_TARGET = ("fine-tune", "tradaboost")

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
 
-from augment.models.diagnosis.learners import MOST_LEAVES, nodes_of, probabilities
+from augment.models.diagnosis.learners import TREE_LIMITS, nodes_of, probabilities
 from augment.models.regression.base import Labelled, Method, Task, pooled
 
 PENALTIES = np.logspace(-1, 4, 11)
@@ -38,14 +38,9 @@ class Forest(Method):
     """Extremely randomised trees. A leaf votes its value and the rest of 1, so the diagnosers' kernel serves."""
 
     def fit(self, task: Task) -> None:
-        forest = ExtraTreesRegressor(
-            TREES,
-            min_samples_leaf=2,
-            max_features=0.3,
-            max_leaf_nodes=MOST_LEAVES,
-            random_state=task.rng.integers(2**31),
-        ).fit(*pooled(thinned(task.known)))
-        nodes, value = nodes_of(forest)
+        seed = task.rng.integers(2**31)
+        forest = ExtraTreesRegressor(TREES, max_features=0.3, random_state=seed, **TREE_LIMITS)
+        nodes, value = nodes_of(forest.fit(*pooled(thinned(task.known))))
         self.state |= nodes | {"votes": np.c_[value, 1 - value].astype(np.float32)}
 
     def predict(self, X: np.ndarray) -> np.ndarray:

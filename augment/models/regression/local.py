@@ -13,7 +13,7 @@ QUERIES = 1024  # at a time, which bounds the memory that their neighbours take
 
 
 class JustInTime(Method):
-    """Likeness is measured along the directions of partial least squares, which bear on the value."""
+    """Similarity is measured along the directions of partial least squares, which bear on the value."""
 
     def fit(self, task: Task) -> None:
         features, value, weights = pooled(task.seen_as(lag_features))
@@ -26,8 +26,8 @@ class JustInTime(Method):
 
     def _local(self, tree: KDTree, places: np.ndarray) -> np.ndarray:
         distances, rows = tree.query(places, min(NEIGHBOURS, tree.n))
-        reach = np.median(distances, axis=1, keepdims=True) + np.finfo(np.float32).eps
-        weights = self.state["weights"][rows] * np.exp(-np.square(distances / reach))
+        bandwidth = np.median(distances, axis=1, keepdims=True) + np.finfo(np.float32).eps
+        weights = self.state["weights"][rows] * np.exp(-np.square(distances / bandwidth))
         # Seen from the window itself, the line's intercept is the estimate. It alone is not penalised.
         design = np.concatenate([np.ones((*rows.shape, 1)), tree.data[rows] - places[:, None]], -1)
         weighted = (design * (weights / weights.sum(1, keepdims=True))[..., None]).mT
@@ -39,9 +39,9 @@ class JustInTime(Method):
 def _directions(features: np.ndarray, value: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The weight vectors of partial least squares. scikit-learn's takes no weights for the windows."""
     rest = np.sqrt(weights)[:, None] * (features - np.average(features, 0, weights))
-    aim, axes = np.sqrt(weights) * value, np.zeros((features.shape[1], DIRECTIONS))
+    response, axes = np.sqrt(weights) * value, np.zeros((features.shape[1], DIRECTIONS))
     for axis in axes.T:
-        covariance = rest.T @ aim
+        covariance = rest.T @ response
         if np.linalg.norm(covariance) < 1e-9 * len(value):  # The inputs have nothing more to tell.
             break
         axis[:] = covariance / np.linalg.norm(covariance)

@@ -8,8 +8,7 @@ DEFAULT_REGRESSOR = "ensemble"
 NEED_TARGET = ("dann", "mmd")
 REGRESSORS = {
     DEFAULT_REGRESSOR: "ensemble.Ensemble",
-    **dict.fromkeys(("source-only", "target-only", "pooled", *NEED_TARGET), "deep.Recurrent"),
-    "fine-tune": "deep.FineTune",
+    **dict.fromkeys(("source-only", "target-only", "pooled", *NEED_TARGET, "fine-tune"), "deep.Recurrent"),
     "da-elm": "elm.AdaptingElm",
     "just-in-time": "local.JustInTime",
 }

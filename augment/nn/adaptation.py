@@ -1,9 +1,10 @@
-"""Loss terms that pull a target towards the source. Source windows are weighted by the target's class shares."""
+"""Domain adaptation losses. Source windows are weighted by the target's class shares."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import softplus
 
 BANDWIDTHS = (0.25, 0.5, 1.0, 2.0, 4.0)  # times the mean squared distance
 
@@ -37,33 +38,27 @@ def mmd(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
     return signed @ kernel_sum(source, target) @ signed
 
 
-def lmmd(source: Tensor, target: Tensor, y: Tensor, guesses: Tensor, shares: Tensor) -> Tensor:
-    """MMD class by class, over the classes that both batches have (Zhu et al. 2020).
+def lmmd(source: Tensor, target: Tensor, y: Tensor, soft_y: Tensor, shares: Tensor) -> Tensor:
+    """MMD class by class, over the classes that both batches have (Zhu et al. 2020). `soft_y` are pseudo-labels.
 
-    The mean over classes is weighted by their `shares`, or one wrong guess would pull as hard as a whole class.
+    The mean over classes is weighted by their `shares`, or one wrong label would pull as hard as a whole class.
     """
-    classes = torch.arange(guesses.shape[1], device=y.device)
+    classes = torch.arange(soft_y.shape[1], device=y.device)
     labels = (y[:, None] == classes).to(source.dtype)
-    present = labels.any(0) & (guesses.argmax(1, keepdim=True) == classes).any(0)
-    signed = torch.cat([labels / labels.sum(0).clamp_min(1), -guesses / guesses.sum(0).clamp_min(1e-12)])
-    return (
-        (signed * (kernel_sum(source, target) @ signed)).sum(0)
-        @ (present * shares)
-        / ((present * shares).sum() + 1e-12)
-    )
+    present = labels.any(0) & (soft_y.argmax(1, keepdim=True) == classes).any(0)
+    signed = torch.cat([labels / labels.sum(0).clamp_min(1), -soft_y / soft_y.sum(0).clamp_min(1e-12)])
+    by_class, weights = (signed * (kernel_sum(source, target) @ signed)).sum(0), present * shares
+    return by_class @ weights / (weights.sum() + 1e-12)
 
 
 def coral(source: Tensor, target: Tensor, weights: Tensor) -> Tensor:
     """The squared gap between covariances (Sun and Saenko 2016)."""
-    source, target = (
-        source - weights @ source,
-        target - target.mean(0),
-    )  # torch.cov would wait for the device.
+    source, target = source - weights @ source, target - target.mean(0)  # torch.cov would wait for the GPU.
     gap = source.T * weights @ source - target.T @ target / len(target)
     return gap.square().sum() / (4 * source.shape[1] ** 2)
 
 
-class Term(nn.Module):
+class AdaptationLoss(nn.Module):
     """Called with a batch and a strength that rises from 0 to 1 as training goes on."""
 
     def __init__(self, name: str, width: int, classes: int) -> None:
@@ -81,32 +76,19 @@ class Term(nn.Module):
             case "mmd":
                 return strength * mmd(source[-1], target[-1], batch.weights)
             case "multilayer-mmd":
-                return (
-                    strength
-                    * torch.stack(
-                        [mmd(s, t, batch.weights) for s, t in zip(source, target, strict=True)]
-                    ).mean()
-                )
+                by_layer = [mmd(s, t, batch.weights) for s, t in zip(source, target, strict=True)]
+                return strength * torch.stack(by_layer).mean()
             case "lmmd":
-                return (
-                    strength
-                    * lmmd(source[-1], target[-1], batch.y, target_scores.detach().softmax(1), batch.shares)
-                    / 2
-                )
+                pseudo_labels = target_scores.detach().softmax(1)
+                return strength * lmmd(source[-1], target[-1], batch.y, pseudo_labels, batch.shares) / 2
             case "coral":
                 return strength * coral(source[-1], target[-1], batch.weights)
         seen = torch.cat([source[-1], target[-1]])
-        if (
-            self.name == "cdan"
-        ):  # Long et al. 2018: the discriminator sees features times class probabilities.
-            guesses = torch.cat([source_scores, target_scores]).detach().softmax(1)
-            seen = (guesses[:, :, None] * seen[:, None]).flatten(1)
-        from_source, from_target = self.discriminator(reversed_gradient(seen, strength))[:, 0].split(
-            [len(batch.y), len(target_scores)]
-        )
-        return (
-            batch.weights @ nn.functional.softplus(-from_source) + nn.functional.softplus(from_target).mean()
-        ) / 2
+        if self.name == "cdan":  # Long et al. 2018: features times class probabilities.
+            probabilities = torch.cat([source_scores, target_scores]).detach().softmax(1)
+            seen = (probabilities[:, :, None] * seen[:, None]).flatten(1)
+        logits, n = self.discriminator(reversed_gradient(seen, strength))[:, 0], len(batch.y)
+        return (batch.weights @ softplus(-logits[:n]) + softplus(logits[n:]).mean()) / 2
 
 
 def reversed_gradient(values: Tensor, strength: Tensor | float) -> Tensor:

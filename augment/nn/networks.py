@@ -1,7 +1,8 @@
-"""The network that every deep method trains, and how its weights pass from one model to another."""
+"""The network that deep diagnosers and soft sensors train, and how its weights pass from one model to another."""
 
 import copy
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,30 +14,25 @@ from augment.data.context import Kind, Label
 
 HIDDEN = 64
 BATCH_VALUES = 2**20
-PARTS, FATES = ("input", "features", "classifier"), ("freeze", "fine-tune", "retrain")
+PARTS, POLICIES = ("input", "features", "classifier"), ("freeze", "fine-tune", "retrain")
 
 
 class Block(nn.Sequential):
     """Convolution, batch normalisation, pooling by two and ReLU."""
 
     def __init__(self, inputs: int, outputs: int, kernel: int, stride: int = 1) -> None:
-        super().__init__(
-            nn.Conv1d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm1d(outputs)
-        )
+        convolution = nn.Conv1d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+        super().__init__(convolution, nn.BatchNorm1d(outputs))
 
     def forward(self, X: Tensor) -> Tensor:
         # Channels stay last in memory, which is quicker by half, and which only the functions for pictures keep.
-        convolution, normalisation = self
-        assert isinstance(convolution, nn.Conv1d)
+        conv, normalisation = self
+        assert isinstance(conv, nn.Conv1d)
         X = X[:, :, None].contiguous(memory_format=torch.channels_last)
-        X = conv2d(
-            X, convolution.weight[:, :, None], None, (1, *convolution.stride), (0, *convolution.padding)
-        )
+        X = conv2d(X, conv.weight[:, :, None], None, (1, *conv.stride), (0, *conv.padding))
         frames = X.permute(0, 2, 3, 1)
-        frames = normalisation(frames.flatten(0, 2)).view(frames.shape)
-        return (
-            max_pool2d(frames.permute(0, 3, 1, 2), (1, 2), ceil_mode=True).permute(0, 2, 3, 1)[:, 0].relu().mT
-        )
+        X = normalisation(frames.flatten(0, 2)).view(frames.shape).permute(0, 3, 1, 2)
+        return max_pool2d(X, (1, 2), ceil_mode=True).permute(0, 2, 3, 1)[:, 0].relu().mT
 
 
 class MeanAndPeak(nn.Module):
@@ -49,9 +45,9 @@ class MeanAndPeak(nn.Module):
 class Network(nn.Module):
     """`own` is the user's module from (n, channels, length) to features. It is copied, and never changed."""
 
-    def __init__(
-        self, kind: Kind, shape: tuple[int, ...], classes: int, own: nn.Module | None = None
-    ) -> None:
+    pretrained = False
+
+    def __init__(self, kind: Kind, shape: tuple[int, ...], classes: int, own: nn.Module | None) -> None:
         super().__init__()
         first = Block(shape[0], 24, 64, 8) if kind == "vibration" else Block(shape[0], 32, 5)
         later = [Block(24, 32, 5), Block(32, 48, 5)] if kind == "vibration" else [Block(32, 48, 3)]
@@ -73,48 +69,37 @@ class Network(nn.Module):
     def layer(self, X: np.ndarray, which: int = -1) -> Tensor:
         """One layer for any number of windows, each on its own."""
         batches = torch.tensor(X).split(max(BATCH_VALUES // X[0].size, 1))
-        return torch.cat(
-            [self.eval()(batch.to(self.classifier.weight.device))[which].cpu() for batch in batches]
-        )
+        return torch.cat([self.eval()(batch.to(self.device))[which].cpu() for batch in batches])
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: tensor.numpy(force=True).copy() for name, tensor in self.state_dict().items()}
+    @property
+    def device(self) -> torch.device:
+        return self.classifier.weight.device
 
     def inherit(
-        self,
-        weights: Mapping[str, np.ndarray],
-        theirs: list[Label],
-        mine: list[Label],
-        fates: Mapping[str, str],
+        self, weights: Mapping[str, Any], theirs: list[Label], mine: list[Label], policies: Mapping[str, str]
     ) -> None:
-        """Take another model's weights, part by part. Those for other channels or classes start afresh."""
-        for part, fate in fates.items():
-            if part not in PARTS or fate not in FATES:
-                raise InputError(
-                    f"'{part}={fate}' is not one of {', '.join(PARTS)} with one of {', '.join(FATES)}"
-                )
-        state = self.state_dict()
+        """Take another model's weights, by each part's freeze policy. Other channels or classes start afresh."""
+        for part, policy in policies.items():
+            if part not in PARTS or policy not in POLICIES:
+                choices = f"{', '.join(PARTS)} with one of {', '.join(POLICIES)}"
+                raise InputError(f"'{part}={policy}' is not one of {choices}")
+        self.pretrained, state = True, self.state_dict()
         if state.keys() != weights.keys():
             raise InputError(
                 "the pretrained model has another network; give the same kind of data and the same module"
             )
         shared = [label for label in mine if label in theirs]
-        for part in PARTS:
-            names, fate = [name for name in state if name.startswith(part)], fates.get(part, "fine-tune")
-            if part == "classifier" and fate != "retrain":
-                for name in names:
-                    state[name][[mine.index(k) for k in shared]] = torch.tensor(
-                        weights[name][[theirs.index(k) for k in shared]]
-                    )
+        own_rows, their_rows = ([labels.index(label) for label in shared] for labels in (mine, theirs))
+        for part in (part for part in PARTS if policies.get(part) != "retrain"):
+            given = {name: torch.tensor(weights[name]) for name in state if name.startswith(part)}
+            if part == "classifier":
                 whole = shared == mine
-            elif whole := fate != "retrain" and all(
-                state[name].shape == weights[name].shape for name in names
-            ):
-                for name in names:
-                    state[name].copy_(torch.tensor(weights[name]))
-            if fate == "freeze" and not whole:
-                raise InputError(
-                    f"the {part} cannot be frozen, as the channels or classes differ; let it fine-tune"
-                )
-            if fate == "freeze":
+                for name, tensor in given.items():
+                    state[name][own_rows] = tensor[their_rows]
+            elif whole := all(state[name].shape == tensor.shape for name, tensor in given.items()):
+                self.load_state_dict(given, strict=False)
+            if policies.get(part) == "freeze":
+                if not whole:
+                    cause = "as the channels or classes differ"
+                    raise InputError(f"the {part} cannot be frozen, {cause}; let it fine-tune")
                 getattr(self, part).requires_grad_(False)
