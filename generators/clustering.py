@@ -34,7 +34,7 @@ def find_clusters(X: np.ndarray, kind: Kind, rpm: np.ndarray, rng: np.random.Gen
 
 
 def _speed_groups(rpm: np.ndarray) -> np.ndarray:
-    """Windows at different speeds have different rhythms, which one generator would blur."""
+    """Windows at different speeds have different fault frequencies, which one generator would blur."""
     known = np.isfinite(rpm) & (rpm > 0)
     groups = known.astype(int)
     if known.sum() > 1:
@@ -45,11 +45,10 @@ def _speed_groups(rpm: np.ndarray) -> np.ndarray:
 
 
 def _phase_blind(X: np.ndarray) -> np.ndarray:
-    signal = (spectra.centred(X) / spectra.nonzero(spectra.channel_spread(spectra.centred(X)))).astype(
-        np.float32
-    )
-    rhythm = spectra.envelope_bands(spectra.envelope_spectrum(signal))
-    return np.concatenate([spectra.log_spectrum(signal), 2 * np.log(rhythm + 0.01)], -1)
+    ac = spectra.centred(X)
+    signal = (ac / spectra.nonzero(spectra.channel_spread(ac))).astype(np.float32)
+    envelope_bands = spectra.envelope_bands(spectra.envelope_spectrum(signal))
+    return np.concatenate([spectra.log_spectrum(signal), 2 * np.log(envelope_bands + 0.01)], -1)
 
 
 def _cluster_process(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -62,7 +61,7 @@ def _cluster_process(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _shape_matters(X: np.ndarray) -> bool:
-    """Whether windows differ more in their course than in their level, or in noise from sample to sample."""
+    """Whether windows differ more in their trajectory than in their level, or in noise from sample to sample."""
     differences = X - X.mean(0)
     shapes = spectra.centred(differences)
     smooth_part = (shapes[..., 1:] * shapes[..., :-1]).sum()

@@ -40,7 +40,7 @@ METHODS = {
     "bigan": "latent.bigan.BidirectionalGAN",
     "diffusion": "latent.diffusion.Diffusion",
     "latent-smote": "latent.smote.LatentSmote",
-    "sparse-filling": "latent.sparse_filling.SparseFilling",
+    "sparse-filling": "latent.pooled_features.SparseFilling",
     "rare-normals": "latent.rare_normals.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")

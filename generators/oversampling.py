@@ -6,12 +6,12 @@ from typing import NoReturn
 
 import numpy as np
 from scipy import fft
+from sklearn.neighbors import NearestNeighbors
 
 from augment.core.errors import InputError
 from augment.data.context import Label
 from augment.generators.barycentre import barycentre
 from augment.generators.base import Conditions, Generator
-from augment.generators.neighbours import NEIGHBOURS, foreign_share, nearest
 from augment.generators.samples import Samples, join
 from augment.generators.transforms.amplitude import Noise
 from augment.quality.gate.features import Units
@@ -22,6 +22,7 @@ BORDER_NEIGHBOURS = 10
 WARPING_BAND = 8
 
 log = logging.getLogger("augment")
+NEIGHBOURS = 5
 
 
 class Smote(Generator):
@@ -39,9 +40,8 @@ class Smote(Generator):
 
     def prepare(self, rng: np.random.Generator) -> None:
         self.aligns = self.options.align and self.context.kind == "vibration"
-        seen = Units.fit([self.X[self.y == c] for c in np.unique(self.y)], self.rpm, self.context.kind).see(
-            self.X, self.rpm
-        )
+        classes = [self.X[self.y == label] for label in np.unique(self.y)]
+        seen = Units.fit(classes, self.rpm, self.context.kind).see(self.X, self.rpm)
         features = seen.features if self.aligns else seen.X.reshape(len(seen), -1).astype(np.float64)
         self.neighbourhoods, even = {}, []
         for (label, number), rows in self.groups().items():
@@ -72,25 +72,23 @@ class Smote(Generator):
         """How often each of one cluster's windows starts a blend."""
         return np.ones(len(rows))
 
-    def _draw_parents(
-        self, label: Label, count: int, neighbours: int, rng: np.random.Generator
-    ) -> np.ndarray:
+    def _draw_parents(self, label: Label, count: int, others: int, rng: np.random.Generator) -> np.ndarray:
         """Rows of a window and so many of its neighbours."""
         parts = []
         for key, n in self.shares(label, count, rng).items():
             if key not in self.neighbourhoods:
                 refuse_lone_window(label, self.options.method)
-            around, chances = self.neighbourhoods[key]
-            places = np.c_[np.zeros(n, int), rng.integers(1, around.shape[1], (n, neighbours))]
-            parts.append(np.take_along_axis(rng.choice(around, n, p=chances), places, 1))
+            around, probabilities = self.neighbourhoods[key]
+            places = np.c_[np.zeros(n, int), rng.integers(1, around.shape[1], (n, others))]
+            parts.append(np.take_along_axis(rng.choice(around, n, p=probabilities), places, 1))
         return rng.permutation(np.concatenate(parts))
 
     def _blend(self, first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
         if not self.aligns:
             return first + share.astype(first.dtype) * (second - first)
         level, ac = dc_and_ac(first + share * (aligned(second, first) - first))
-        loudness = (1 - share) * rms(dc_and_ac(first)[1]) + share * rms(dc_and_ac(second)[1])
-        return level + loudness * to_unit_rms(ac)
+        size = (1 - share) * rms(dc_and_ac(first)[1]) + share * rms(dc_and_ac(second)[1])
+        return level + size * to_unit_rms(ac)
 
 
 class BorderlineSmote(Smote):
@@ -98,7 +96,7 @@ class BorderlineSmote(Smote):
 
     def weights_of(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
         foreign = foreign_share(features[rows], features[self.y != self.y[rows[0]]], BORDER_NEIGHBOURS)
-        return (foreign >= 0.5) & (foreign < 1)  # A window with only strangers around it is noise.
+        return (foreign >= 0.5) & (foreign < 1)  # A window with only other classes around it is noise.
 
 
 class Adasyn(Smote):
@@ -113,8 +111,8 @@ class SmoteWithNoise(Smote):
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         blends = super().draw(label, count, rng, conditions)
-        kin = blends.parents[count // 2 :, :1]
-        noisy = self.transform(self.children(self.X[kin[:, 0]], kin), Noise(), rng)
+        rows = blends.parents[count // 2 :, :1]
+        noisy = self.transform(self.children(self.X[rows[:, 0]], rows), Noise(), rng)
         noisy = replace(noisy, X=self.instruments.report(noisy.X))
         return join([blends.take(np.arange(count // 2)), noisy]).take(rng.permutation(count))
 
@@ -125,27 +123,35 @@ class BarycentreAveraging(Smote):
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         parents = self._draw_parents(label, count, 2, rng)
         weights = -np.sort(-rng.dirichlet(np.ones(3), count))
-        X = np.array([self._average(self.X[kin], own) for kin, own in zip(parents, weights, strict=True)])
+        X = np.array([self._average(self.X[rows], own) for rows, own in zip(parents, weights, strict=True)])
         return self.children(X, parents, {"blend": 1 - weights[:, 0]})
 
     def _average(self, X: np.ndarray, weights: np.ndarray) -> np.ndarray:
         X = aligned(X, X[:1]) if self.aligns else X
         origin, unit = X[0, :, :1].astype(float), nonzero(channel_spread(X))
-        return origin + unit * barycentre(
-            (X - origin) / unit, weights, min(X.shape[-1] // 10 + 1, WARPING_BAND)
-        )
+        band = min(X.shape[-1] // 10 + 1, WARPING_BAND)
+        return origin + unit * barycentre((X - origin) / unit, weights, band)
+
+
+def nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of each point's nearest others, and the distances to them."""
+    return NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(points) - 1)).fit(points).kneighbors()[::-1]
+
+
+def foreign_share(own: np.ndarray, others: np.ndarray, count: int) -> np.ndarray:
+    """How many of each own point's neighbours are others. It has fewer than its class has points, or all would."""
+    search = NearestNeighbors(n_neighbors=min(count + 1, len(own))).fit(np.concatenate([own, others]))
+    return (search.kneighbors(own, return_distance=False)[:, 1:] >= len(own)).mean(1)
 
 
 def nearer_first(pairs: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The same blends, told from the nearer end of each pair, which is the closest kin."""
+    """The same blends, told from the nearer end of each pair, which is the closest parent."""
     return np.where(share[:, None] > 0.5, pairs[:, ::-1], pairs), np.minimum(share, 1 - share)
 
 
 def refuse_lone_window(label: Label, method: str) -> NoReturn:
-    raise InputError(
-        f"class {label} has one window, and {method} blends two; use the default method, "
-        "or a transform such as noise"
-    )
+    advice = "use the default method, or a transform such as noise"
+    raise InputError(f"class {label} has one window, and {method} blends two; {advice}")
 
 
 def aligned(X: np.ndarray, to: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ class Samples:
     y: np.ndarray
     rpm: np.ndarray
     cluster: np.ndarray
-    parents: np.ndarray  # (n, k) rows of the fitted windows, the closest kin first, padded with NO_PARENT
+    parents: np.ndarray  # (n, k) rows of the fitted windows, the closest first, padded with NO_PARENT
     changes: Columns = field(default_factory=dict)  # how each differs from its parent, or NaN
     numbers: Columns = field(default_factory=dict)  # the conditions, such as load, that each was made for
 
@@ -26,18 +26,10 @@ class Samples:
         return Declared(self.parents, self.changes)
 
     def take(self, rows: np.ndarray) -> "Samples":
-        changes, numbers = (
-            {name: v[rows] for name, v in table.items()} for table in (self.changes, self.numbers)
-        )
-        return Samples(
-            self.X[rows],
-            self.y[rows],
-            self.rpm[rows],
-            self.cluster[rows],
-            self.parents[rows],
-            changes,
-            numbers,
-        )
+        changes = {name: values[rows] for name, values in self.changes.items()}
+        numbers = {name: values[rows] for name, values in self.numbers.items()}
+        X, y, rpm, cluster = (values[rows] for values in (self.X, self.y, self.rpm, self.cluster))
+        return Samples(X, y, rpm, cluster, self.parents[rows], changes, numbers)
 
 
 def join(parts: list[Samples]) -> Samples:
@@ -56,23 +48,15 @@ def join(parts: list[Samples]) -> Samples:
 def stack_parents(tables: list[np.ndarray]) -> np.ndarray:
     """Join tables of parents that differ in width."""
     width = max(table.shape[1] for table in tables)
-    return np.concatenate(
-        [np.pad(table, ((0, 0), (0, width - table.shape[1])), constant_values=NO_PARENT) for table in tables]
-    )
+    padded = [np.pad(own, ((0, 0), (0, width - own.shape[1])), constant_values=NO_PARENT) for own in tables]
+    return np.concatenate(padded)
 
 
 def stack_columns(tables: list[Columns], counts: list[int]) -> dict[str, np.ndarray]:
     """Join tables of `counts` rows, with blanks where only another has a column."""
-    dtypes = {name: values.dtype for table in tables for name, values in table.items()}
-    blanks = {
-        name: {"f": np.nan, "i": -1}.get(dtype.kind, np.zeros((), dtype)) for name, dtype in dtypes.items()
-    }
-    return {
-        name: np.concatenate(
-            [
-                table[name] if name in table else np.full(n, blanks[name], dtype)
-                for table, n in zip(tables, counts, strict=True)
-            ]
-        )
-        for name, dtype in dtypes.items()
-    }
+    joined = {}
+    for name, dtype in {name: values.dtype for table in tables for name, values in table.items()}.items():
+        blank = {"f": np.nan, "i": -1}.get(dtype.kind, np.zeros((), dtype))
+        parts = [table.get(name, np.full(n, blank, dtype)) for table, n in zip(tables, counts, strict=True)]
+        joined[name] = np.concatenate(parts)
+    return joined

@@ -10,7 +10,7 @@ from augment.data.context import Label
 from augment.data.schema import NO_PARENT
 from augment.generators.base import Conditions, Generator
 from augment.generators.codecs.cluster import ClusterModel, Shaper
-from augment.generators.codecs.courses import ENOUGH_WINDOWS, Donor
+from augment.generators.codecs.trajectories import ENOUGH_WINDOWS, Donor
 from augment.generators.samples import Samples, join
 from augment.generators.transforms.timing import TimeWarp
 from augment.quality.gate.copies import Originals
@@ -49,7 +49,7 @@ class Surrogates(Generator):
         return self.X
 
     def shaper(self, key: Key) -> Shaper:
-        """What turns one cluster's Gaussian noise into departures."""
+        """What turns one cluster's Gaussian noise into residuals."""
         return lambda noise, guides, anchors: noise
 
     def windows_of(self, key: Key, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +57,7 @@ class Surrogates(Generator):
         return self.models[key].draw(count, rng, self.shaper(key))
 
     def _retimed(self, made: Samples, label: Label, rng: np.random.Generator) -> np.ndarray:
-        """Where windows differ in when things happen, a course with fresh noise is still a copy. Move its events."""
+        """Where windows differ in timing, a trajectory with fresh noise is still a copy. Move its events."""
         X, rows = made.X.copy(), np.arange(len(made.X))
         for spread in RETIMINGS:
             rows = rows[self.originals[label].copied_by(X[rows], np.full((len(rows), 1), NO_PARENT))]

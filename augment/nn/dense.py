@@ -22,10 +22,8 @@ class Dense(nn.Sequential):
         modules: list[nn.Module] = []
         for inputs, outputs in pairwise(sizes):
             layer = nn.Linear(inputs, outputs, device="meta")
-            layer.weight = nn.Parameter(
-                torch.tensor(rng.standard_normal((outputs, inputs)) / inputs**0.5).float()
-            )
-            layer.bias = nn.Parameter(torch.zeros(outputs))
+            matrix = torch.tensor(rng.standard_normal((outputs, inputs)) / inputs**0.5, dtype=torch.float32)
+            layer.weight, layer.bias = nn.Parameter(matrix), nn.Parameter(torch.zeros(outputs))
             modules += [layer, nn.LeakyReLU(0.2)]
         super().__init__(*modules[:-1])
 

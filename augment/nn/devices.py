@@ -1,9 +1,8 @@
-"""What every training loop needs of torch: a device, a seed of its own, and steps that a GPU can replay."""
+"""What training needs of torch: a device, a seed of its own, and steps that a GPU can replay."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
@@ -31,21 +30,6 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
     with _turn, torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.default_generator.manual_seed(int(rng.integers(2**62)))
         yield
-
-
-def adam(weights: Iterable[Tensor], rate: float | Tensor, **options: Any) -> torch.optim.AdamW:
-    """Adam in one kernel that `replaying` can record. A rate that changes must be a tensor on the device."""
-    weights = list(weights)
-    options = {"weight_decay": 0.0, "fused": True, "capturable": weights[0].is_cuda} | options
-    return torch.optim.AdamW(weights, rate, **options)
-
-
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
-    """One step, for which only the optimiser's own weights get gradients."""
-    optimiser.zero_grad()
-    weights = [weight for group in optimiser.param_groups for weight in group["params"]]
-    loss.backward(inputs=[weight for weight in weights if weight.requires_grad])
-    optimiser.step()
 
 
 @contextmanager

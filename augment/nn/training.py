@@ -16,7 +16,7 @@ OnStep = Callable[[int], None]
 
 @torch.enable_grad()
 def train(
-    learning_rates: Mapping[nn.Module, float],
+    learning_rates: Mapping[Any, float],
     losses: Callable[..., Losses],
     batches: Iterable[Sequence[Tensor]],
     *,
@@ -25,7 +25,7 @@ def train(
     replay: bool = False,
     **adam: Any,
 ) -> None:
-    """Take a step for each batch. The networks lie on the batches' device, and are trained in place.
+    """Take a step for each batch. `learning_rates` lists the networks, which are trained in place.
 
     `losses(*batch)` resumes once the loss that it yielded has been descended. `schedule` gives each step's share
     of the learning rates. `replay` is for steps that a GPU can record, as `replaying` describes.

@@ -20,14 +20,14 @@ def main():
     data, rng = vibration(30 * CLUSTERS, 1, 1024, CLUSTERS + 1), np.random.default_rng(0)
     clusters = [ClusterModel(data.X[data.y == k + 1], "vibration", None) for k in range(CLUSTERS)]
     patches = [cut_patches(cluster.encoding, rng) for cluster in clusters]
-    start = training.new_players(side_by_side(patches[:1]), rng)
+    start = training.new_gan(side_by_side(patches[:1]), rng)
 
-    def train(lots):
-        for lot in lots:
-            training.train(start, lot, Options(device="auto"), STEPS, rng, lambda step: None)
+    def train(stacks):
+        for stack in stacks:
+            training.fit_gan(start, stack, Options(device="auto"), STEPS, rng, lambda step: None)
 
     together = best_seconds(lambda: train([side_by_side(patches)]))
-    with patch.object(training, "replaying", lambda step, device: nullcontext(step)):
+    with patch("augment.nn.training.replaying", lambda step, device: nullcontext(step)):
         in_turn = best_seconds(lambda: train([side_by_side([own]) for own in patches]))
     heading("Device", f"{CLUSTERS} clusters side by side, s", "In an eager loop, s", "Times faster")
     row(

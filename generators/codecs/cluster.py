@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from augment.data.context import Kind
-from augment.generators.codecs.courses import Donor
-from augment.generators.codecs.encoding import Encoding
+from augment.generators.codecs import Encoding
 from augment.generators.codecs.noise import colour_of, coloured
 from augment.generators.codecs.process import ProcessCodec
+from augment.generators.codecs.trajectories import Donor
 from augment.generators.codecs.vibration import VibrationCodec
 from augment.signal.spectra import nonzero
 
@@ -16,30 +16,25 @@ from augment.signal.spectra import nonzero
 MIN_BATCH = 12
 BATCH_VALUES = 2**16
 
-Shaper = Callable[
-    [np.ndarray, np.ndarray, np.ndarray], np.ndarray
-]  # From noise, guides and anchors to departures.
+Shaper = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # noise, guides, anchors to residuals
 
 
 class ClusterModel:
     codec: VibrationCodec | ProcessCodec
 
     def __init__(self, X: np.ndarray, kind: Kind, donor: Donor | None) -> None:
-        self.codec, (guides, departures) = (
-            VibrationCodec.encode(X) if kind == "vibration" else ProcessCodec.encode(X, donor)
-        )
-        self._size, self._scale = len(X), departures.std((0, 2))[:, None]
-        self.encoding = Encoding(guides, departures / nonzero(self._scale))
-        self.colour = colour_of(self.encoding.departures)
+        encoded = VibrationCodec.encode(X) if kind == "vibration" else ProcessCodec.encode(X, donor)
+        self.codec, (guides, residuals) = encoded
+        self._size, self._scale = len(X), residuals.std((0, 2))[:, None]
+        self.encoding = Encoding(guides, residuals / nonzero(self._scale))
+        self.colour = colour_of(self.encoding.residuals)
 
     def draw(self, count: int, rng: np.random.Generator, shaper: Shaper) -> tuple[np.ndarray, np.ndarray]:
-        """Return new windows, and for each the anchor: the real one that gives it its pace or its course."""
+        """Return new windows, and for each the anchor: the real one that gives it its speed or its trajectory."""
         anchors = np.resize(rng.permutation(self._size), max(count, MIN_BATCH))
         batches = max(len(anchors) // max(MIN_BATCH, BATCH_VALUES // self.colour[0].size), 1)
-        X = np.concatenate(
-            [self._draw_batch(batch, rng, shaper) for batch in np.array_split(anchors, batches)]
-        )
-        return X[:count], anchors[:count]
+        parts = [self._draw_batch(batch, rng, shaper) for batch in np.array_split(anchors, batches)]
+        return np.concatenate(parts)[:count], anchors[:count]
 
     def _draw_batch(self, anchors: np.ndarray, rng: np.random.Generator, shaper: Shaper) -> np.ndarray:
         guides, noise = self.codec.guide(anchors, rng), coloured(self.colour, len(anchors), rng)

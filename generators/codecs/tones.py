@@ -26,13 +26,13 @@ class Tones:
     def find(cls, X: np.ndarray) -> Self:
         """Measure the steady lines in the spectrum of centred windows."""
         frequencies = _line_frequencies(X)
-        frequencies = frequencies[:, _sounds_between_impacts(X, frequencies)]
+        frequencies = frequencies[:, _persists_between_impacts(X, frequencies)]
         # Soft ends keep loud resonances from leaking into the estimate of a faint tone.
         weights = _blend(X.shape[-1]) * np.minimum(8 * np.hanning(X.shape[-1]), 1).astype(np.float32)
         amplitudes = [_amplitudes(x, weights, own) for x, own in zip(X, frequencies, strict=True)]
         return cls(frequencies, np.array(amplitudes, np.complex64))
 
-    def play(self, anchors: np.ndarray, delays: np.ndarray, length: int) -> np.ndarray:
+    def synthesise(self, anchors: np.ndarray, delays: np.ndarray, length: int) -> np.ndarray:
         """Each anchor window's tones, with their phases `delays` samples on. That keeps harmonics in step."""
         signal = np.empty((len(anchors), self.amplitudes.shape[1], length), np.float32)
         blend = _blend(length)
@@ -48,9 +48,8 @@ def _line_frequencies(X: np.ndarray) -> np.ndarray:
     each = np.array([power_spectrum(window, size).sum(0) for window in X])
     power = each.mean(0)
     highest_nearby = ndimage.maximum_filter1d(power, 2 * KNOTS * OVERSAMPLING)
-    lines = np.flatnonzero(
-        (power == highest_nearby) & (power > PROMINENCE * spectral_floor(power, OVERSAMPLING))
-    )
+    floor = spectral_floor(power, OVERSAMPLING)
+    lines = np.flatnonzero((power == highest_nearby) & (power > PROMINENCE * floor))
     lines = lines[(lines > 1.5 * OVERSAMPLING) & (lines < len(power) - 1.5 * OVERSAMPLING)]
     lines = lines[np.argsort(-power[lines])[:MAX_TONES]]
     # Speed drifts, so each window has its line within a bin of the mean's.
@@ -60,7 +59,7 @@ def _line_frequencies(X: np.ndarray) -> np.ndarray:
     return (peaks + np.clip((above - below) / nonzero(2 * (2 * at - above - below)), -0.5, 0.5)) / size
 
 
-def _sounds_between_impacts(X: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+def _persists_between_impacts(X: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """Regular impacts make lines too, but those fade where the source is quiet."""
     resonances = Resonances.fit(X)
     source = resonances.remove(X)
@@ -69,9 +68,7 @@ def _sounds_between_impacts(X: np.ndarray, frequencies: np.ndarray) -> np.ndarra
     quiet = taper / nonzero(power + 0.1 * np.median(power, -1, keepdims=True))
     agreement = strength = np.zeros(frequencies.shape[1])
     for window, weights, own in zip(source, quiet, frequencies, strict=True):
-        overall, between = _demodulate(
-            window, np.stack([np.broadcast_to(taper, weights.shape), weights]), own
-        )
+        overall, between = _demodulate(window, np.stack(np.broadcast_arrays(taper, weights)), own)
         agreement = agreement + (between * overall.conj()).real.sum(0)
         strength = strength + np.square(np.abs(overall)).sum(0)
     return agreement > 0.7 * strength

@@ -1,42 +1,71 @@
 """A conditional GAN: one pair of networks for all classes, told the class and numbers such as speed and load."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from augment.core.progress import Progress
 from augment.data.context import Label
 from augment.generators.base import Conditions, Weights, spread_over
+from augment.generators.codecs import Encoding
 from augment.generators.codecs.cluster import Shaper
-from augment.generators.codecs.encoding import Encoding
-from augment.generators.gan.networks import named, shape_noise
+from augment.generators.gan.networks import Generators
 from augment.generators.gan.patches import mixed
-from augment.generators.gan.training import new_players, train
-from augment.generators.gan.trends import Trends
+from augment.generators.gan.training import fit_gan, new_gan
+from augment.generators.neural import NeuralGenerator
 from augment.generators.samples import Samples
 from augment.generators.surrogates import Key, Surrogates
+from augment.nn.weights import weights_of
+from augment.signal.arrays import dc_and_ac, rms
 from augment.signal.spectra import nonzero
 
-STEPS = 800
+
+@dataclass(frozen=True)
+class Trends:
+    """How each channel's level and RMS follow numbers such as load, within a class.
+
+    All classes share the (numbers, channels) slopes, so that one seen at a single load can borrow them.
+    """
+
+    level: np.ndarray
+    log_rms: np.ndarray
+
+    @classmethod
+    def fit(cls, X: np.ndarray, y: np.ndarray, numbers: np.ndarray) -> Self:
+        same_class = y[:, None] == y
+        sizes = same_class.sum(1, keepdims=True)
+        causes = numbers - same_class @ numbers / sizes
+
+        def slopes(values: np.ndarray) -> np.ndarray:
+            effects = values - values[0] - same_class @ (values - values[0]) / sizes
+            return np.linalg.solve(causes.T @ causes + 1e-6 * np.eye(causes.shape[1]), causes.T @ effects)
+
+        level, ac = dc_and_ac(X.astype(np.float64))
+        return cls(slopes(level[..., 0]), slopes(np.log(nonzero(rms(ac)[..., 0]))))
+
+    def move(self, X: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """The windows after each number has changed by its (n, numbers) steps."""
+        gain, shift = np.expm1(steps @ self.log_rms), steps @ self.level
+        return X + gain[..., None] * dc_and_ac(X)[1] + shift[..., None]
 
 
-class ConditionalGAN(Surrogates):
-    """After Mirza and Osindero 2014, on the networks and the loop of `ClusterGAN`.
+class ConditionalGAN(NeuralGenerator, Surrogates):
+    """After Mirza and Osindero 2014, on the networks and the training of `ClusterGAN`.
 
     Both networks see the conditions beside the guides. Like the codecs, `Trends` measures what a few windows
-    could not teach them: how level and loudness follow each number, so that new values can be asked for.
+    are too few to learn: how level and RMS follow each number, so that new values can be asked for.
     """
 
     takes_conditions, clustered_kinds = True, ("vibration", "process")
+    usual_steps = 800
 
     def prepare(self, rng: np.random.Generator) -> None:
         numbers = dict(self.context.numbers)
         if np.isfinite(self.rpm).all():
             numbers["rpm"] = self.rpm
-        self.names, self.values = (
-            list(numbers),
-            np.array(list(numbers.values()), float).reshape(-1, len(self.X)).T,
-        )
+        self.names = list(numbers)
+        self.values = np.array(list(numbers.values()), float).reshape(-1, len(self.X)).T
         self.centre, self.unit = self.values.mean(0), nonzero(self.values.std(0))
         self.standard = (self.values - self.centre) / self.unit
         self.trends = Trends.fit(self.X, self.y, self.standard)
@@ -45,27 +74,26 @@ class ConditionalGAN(Surrogates):
     def measured(self) -> np.ndarray:
         return self.trends.move(self.X, -self.standard)
 
+    def build(self, rng: np.random.Generator) -> Generators:
+        guides, residuals = next(iter(self.models.values())).encoding
+        return Generators.new(residuals.shape[1], guides.shape[1] + len(self.models) + len(self.names), rng)
+
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
         encodings = []
         for key, model in self.models.items():
-            guides, departures = model.encoding
+            guides, residuals = model.encoding
             anchors = np.arange(len(guides)) % len(self.members[key])
-            encodings.append(Encoding(self._with_conditions(guides, key, anchors), departures))
-        patches, steps = mixed(encodings, rng), self.options.steps or STEPS
-        trained = train(
-            new_players(patches, rng),
-            patches,
-            self.options,
-            steps,
-            rng,
-            lambda step: progress("Training", step, steps),
-        )
-        return named([trained.generator])
+            encodings.append(Encoding(self._with_conditions(guides, key, anchors), residuals))
+        patches, steps = mixed(encodings, rng), self.steps
+        start = new_gan(patches, rng)
+        gan = fit_gan(start, patches, self.options, steps, rng, lambda n: progress("Training", n, steps))
+        return weights_of(gan.generator)
 
     def shaper(self, key: Key) -> Shaper:
-        return lambda noise, guides, anchors: shape_noise(
-            self.weights, 0, noise, self._with_conditions(guides, key, anchors)
-        )
+        def shape(noise: np.ndarray, guides: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+            return self.network.shape_noise(0, noise, self._with_conditions(guides, key, anchors))
+
+        return shape
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         made = super().draw(label, count, rng, conditions)
@@ -77,13 +105,9 @@ class ConditionalGAN(Surrogates):
                 wanted[:, k] = spread_over(conditions[name], own[:, k], rng)
         moved = np.linalg.norm((wanted - own) / self.unit, axis=1)
         numbers = dict(zip(self.names, wanted.T, strict=True))
-        return replace(
-            made,
-            X=self.trends.move(made.X, (wanted - self.centre) / self.unit),
-            rpm=numbers.pop("rpm", made.rpm),
-            numbers=numbers,
-            changes={"condition": np.minimum(moved, 1)} if moved.any() else {},
-        )
+        X, rpm = self.trends.move(made.X, (wanted - self.centre) / self.unit), numbers.pop("rpm", made.rpm)
+        changes = {"condition": np.minimum(moved, 1)} if moved.any() else {}
+        return replace(made, X=X, rpm=rpm, numbers=numbers, changes=changes)
 
     def _with_conditions(self, guides: np.ndarray, key: Key, anchors: np.ndarray) -> np.ndarray:
         which = np.tile([key == other for other in self.members], (len(anchors), 1))

@@ -6,8 +6,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-Critic = Callable[[Tensor], Tensor]
-
 
 def critic_loss(loss: str, real_scores: Tensor, fake_scores: Tensor, seen: Tensor) -> Tensor:
     """`seen` masks the generated samples that count."""
@@ -20,11 +18,12 @@ def generator_loss(loss: str, fake_scores: Tensor) -> Tensor:
     return (softplus(-fake_scores) if loss == "standard" else -fake_scores).mean(1).sum()
 
 
-def slopes_between(critic: Critic, real: Tensor, fake: Tensor, mixing: Tensor) -> Tensor:
-    """The norm, over channels and time, of the critic's gradient at blends of (GANs, batch, ...) samples."""
+def slopes_between(critic: Callable[..., Tensor], real: Tensor, fake: Tensor, mixing: Tensor) -> Tensor:
+    """The norm of the critic's gradient at blends of samples, with the shape of its scores."""
     between = torch.lerp(real, fake, mixing).requires_grad_()
-    (slope,) = torch.autograd.grad(critic(between).sum(), between, create_graph=True)
-    return torch.linalg.vector_norm(slope.flatten(2), dim=2)
+    scores = critic(between)
+    (slope,) = torch.autograd.grad(scores.sum(), between, create_graph=True)
+    return torch.linalg.vector_norm(slope.reshape(*scores.shape, -1), dim=-1)
 
 
 def mean_of_seen(values: Tensor, seen: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from augment.generators.codecs.encoding import Encoding
+from augment.generators.codecs import Encoding
 from augment.generators.codecs.noise import colour_of, coloured
 from augment.generators.gan.networks import generator_inputs
 
@@ -16,7 +16,7 @@ MIXED_PATCHES = 4096
 
 
 class Patches(NamedTuple):
-    """Real departures, and the generator's inputs at the same places. Both are (..., frames, features)."""
+    """Real residuals, and the generator's inputs at the same places. Both are (..., frames, features)."""
 
     real: np.ndarray
     inputs: np.ndarray
@@ -24,15 +24,15 @@ class Patches(NamedTuple):
 
 def cut_patches(encoding: Encoding, rng: np.random.Generator) -> Patches:
     """Draw one cluster's pool of patches. Its size depends only on the shape of a window."""
-    n, features, frames = encoding.departures.shape
+    n, features, frames = encoding.residuals.shape
     length = min(frames, int(np.clip(PATCH_VALUES // features, *PATCH_FRAMES)))
     count = int(np.clip(POOL_VALUES // (length * features), *POOL_PATCHES))
     sources = np.arange(max(n, count * length // frames)) % n
-    noise = coloured(colour_of(encoding.departures), len(sources), rng)
+    noise = coloured(colour_of(encoding.residuals), len(sources), rng)
     inputs = generator_inputs(noise, encoding.guides[sources])
     rows = rng.integers(len(sources), size=(count, 1))
     times = rng.integers(frames - length + 1, size=(count, 1)) + np.arange(length)
-    return Patches(encoding.departures.swapaxes(1, 2)[sources[rows], times], inputs[rows, times])
+    return Patches(encoding.residuals.swapaxes(1, 2)[sources[rows], times], inputs[rows, times])
 
 
 def side_by_side(pools: list[Patches]) -> Patches:

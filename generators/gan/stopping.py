@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from augment.generators.gan.networks import Layers, generate, guides_of
+from augment.generators.gan.networks import Generators, guides_of
 
 DIRECTIONS = 32
 PATIENCE = 4
@@ -13,34 +13,32 @@ MIN_GAIN = 0.01
 class BestSoFar:
     """Scores generators by the sliced Wasserstein distance between their patches and real ones."""
 
-    def __init__(self, weights: Layers, real: Tensor, inputs: Tensor) -> None:
+    def __init__(self, generator: Generators, real: Tensor, inputs: Tensor) -> None:
         self._inputs, self._guides = inputs, guides_of(inputs, real.shape[-1]).flatten(2)
         # Along random directions everything looks Gaussian. Along real patches, impacts stand out.
         directions = torch.cat([real.flatten(2), self._guides], -1)[:, :DIRECTIONS]
         self._directions = torch.nn.functional.normalize(directions, dim=-1)
         self._real = self._slices(real)
-        self.weights = [tensor.clone() for tensor in weights]
-        self.distances = self._distances(weights)
+        self.generator = Generators(generator.layers).requires_grad_(False)
+        self.distances = self._distances(generator)
         self._history = [float(self.distances.mean())]
 
-    def offer(self, weights: Layers) -> None:
-        """Take these weights for every cluster in which they are the best yet."""
-        distances = self._distances(weights)
+    def offer(self, generator: Generators) -> None:
+        """Take its weights for every cluster in which they are the best yet."""
+        distances = self._distances(generator)
         better = distances < self.distances
-        for best, new in zip(self.weights, weights, strict=True):
+        for best, new in zip(self.generator.layers, generator.layers, strict=True):
             best.copy_(new.where(better[:, None, None], best))
         self.distances = torch.where(better, distances, self.distances)
         self._history.append(float(self.distances.mean()))
 
     @property
     def stalled(self) -> bool:
-        return (
-            len(self._history) > PATIENCE
-            and self._history[-1] >= (1 - MIN_GAIN) * self._history[-1 - PATIENCE]
-        )
+        history = self._history
+        return len(history) > PATIENCE and history[-1] >= (1 - MIN_GAIN) * history[-1 - PATIENCE]
 
-    def _distances(self, weights: Layers) -> Tensor:
-        return (self._slices(generate(weights, self._inputs)) - self._real).square().mean((1, 2)).sqrt()
+    def _distances(self, generator: Generators) -> Tensor:
+        return (self._slices(generator(self._inputs)) - self._real).square().mean((1, 2)).sqrt()
 
     def _slices(self, patches: Tensor) -> Tensor:
         return (self._directions @ torch.cat([patches.flatten(2), self._guides], -1).mT).sort(-1).values

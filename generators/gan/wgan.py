@@ -5,19 +5,21 @@ import numpy as np
 from augment.core.progress import Progress
 from augment.generators.base import Weights
 from augment.generators.codecs.cluster import ClusterModel, Shaper
-from augment.generators.gan.networks import Layers, named, shape_noise
+from augment.generators.gan.networks import Generators
 from augment.generators.gan.patches import cut_patches, mixed, side_by_side
-from augment.generators.gan.training import new_players, train
+from augment.generators.gan.training import fit_gan, new_gan
+from augment.generators.neural import NeuralGenerator
 from augment.generators.surrogates import Key, Surrogates
+from augment.nn.weights import weights_of
 
 PRETRAINING_STEPS = 200
 FINE_TUNING_STEPS = 400
 CLUSTERS_AT_ONCE = 64
-LOT = 32  # Unlabelled windows are measured in runs of so many, as if each were a cluster.
+CHUNK = 32  # Unlabelled windows are measured in chunks of so many, as if each were a cluster.
 
 
-class ClusterGAN(Surrogates):
-    """One WGAN-GP per cluster, after Li et al. 2021 (ATR-GAN). docs/methods.md lists the departures.
+class ClusterGAN(NeuralGenerator, Surrogates):
+    """One WGAN-GP per cluster, after Li et al. 2021 (ATR-GAN). docs/methods.md lists the differences.
 
     >>> from augment.data.context import Context
     >>> rng = np.random.default_rng(0)
@@ -28,37 +30,29 @@ class ClusterGAN(Surrogates):
 
     takes_unlabelled = True
 
+    def build(self, rng: np.random.Generator) -> Generators:
+        guides, residuals = next(iter(self.models.values())).encoding
+        generator = Generators.new(residuals.shape[1], guides.shape[1], rng)
+        return Generators.joined([generator] * len(self.models))
+
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
-        encodings, most = (
-            [model.encoding for model in self.models.values()],
-            self.options.steps or FINE_TUNING_STEPS,
-        )
-        lots = (self.unlabelled[first : first + LOT] for first in range(0, len(self.unlabelled), LOT))
-        everything = mixed(
-            encodings + [ClusterModel(lot, self.context.kind, None).encoding for lot in lots], rng
-        )
-        start = new_players(everything, rng)
-        if self.options.pretrain:
+        encodings, options = [model.encoding for model in self.models.values()], self.options
+        chunks = (self.unlabelled[first : first + CHUNK] for first in range(0, len(self.unlabelled), CHUNK))
+        pool = mixed(encodings + [ClusterModel(X, self.context.kind, None).encoding for X in chunks], rng)
+        start, most = new_gan(pool, rng), options.steps or FINE_TUNING_STEPS
+        if options.pretrain:
             steps = min(PRETRAINING_STEPS, most)
-            start = train(
-                start,
-                everything,
-                self.options,
-                steps,
-                rng,
-                lambda step: progress("Pre-training", step, steps),
-            )
-        batches, tuned = range(0, len(encodings), CLUSTERS_AT_ONCE), list[Layers]()
+            start = fit_gan(start, pool, options, steps, rng, lambda n: progress("Pre-training", n, steps))
+        batches, tuned = range(0, len(encodings), CLUSTERS_AT_ONCE), list[Generators]()
 
         def report(step: int) -> None:
             progress("Fine-tuning", len(tuned) * most + step, len(batches) * most)
 
         for first in batches:
             patches = side_by_side([cut_patches(e, rng) for e in encodings[first : first + CLUSTERS_AT_ONCE]])
-            tuned.append(train(start, patches, self.options, most, rng, report).generator)
-        return named(tuned)
+            tuned.append(fit_gan(start, patches, options, most, rng, report).generator)
+        return weights_of(Generators.joined(tuned))
 
     def shaper(self, key: Key) -> Shaper:
-        return lambda noise, guides, anchors: shape_noise(
-            self.weights, list(self.models).index(key), noise, guides
-        )
+        which = list(self.models).index(key)
+        return lambda noise, guides, anchors: self.network.shape_noise(which, noise, guides)

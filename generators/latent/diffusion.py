@@ -4,36 +4,35 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from augment.core.progress import Progress
-from augment.generators.base import Weights
-from augment.generators.latent.departures import WIDTH, PatchGenerator, Pool
-from augment.generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays
-from augment.generators.latent.training import Trainer
+from augment.generators.latent.residuals import PatchGenerator, Pool
+from augment.nn.dense import Dense, gaussian_like
+from augment.nn.training import Losses
 
-STEPS = 1200
 SAMPLING_STEPS = 10
 # A patch is mixed with noise by turning it: at angle 0 it is clean, and at a right angle it is all noise.
 ANGLES = np.linspace(0, np.pi / 2, SAMPLING_STEPS + 1)
+
+Velocity = Callable[[np.ndarray, float], np.ndarray]
 
 
 class Diffusion(PatchGenerator):
     """The network predicts the velocity of a noised patch (Salimans and Ho 2022). A patch's code is its noise."""
 
-    def teach(self, pool: Pool, rng: np.random.Generator, progress: Progress) -> Weights:
-        size = pool.real.shape[1]
-        width = max(WIDTH, 2 * size)
-        denoiser = dense([size + pool.given.shape[1] + 1, width, width, size], rng)
+    usual_steps = 1200
 
-        def loss(real: Tensor, given: Tensor) -> Tensor:
+    def build(self, rng: np.random.Generator) -> Dense:
+        return Dense([self.size + self.conditions + 1, self.width, self.width, self.size], rng)
+
+    def fit_patches(self, network: Dense, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
+        def losses(real: Tensor, given: Tensor) -> Losses:
             angles = real.new_tensor(rng.uniform(ANGLES[0], ANGLES[-1], (len(real), 1)))
             noisy, velocity = noised(real, gaussian_like(real, rng), angles)
-            return (denoiser(torch.cat([noisy, given, angles], -1)) - velocity).square().mean()
+            yield network, (network(noisy, given, angles) - velocity).square().mean()
 
-        Trainer(self.options, rng, progress)([Objective(denoiser, loss)], pool, STEPS)
-        return to_arrays(denoiser=denoiser)
+        self.train([network], losses, pool, rng, progress)
 
     def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return flow(self._velocity(given), patches, ANGLES)
@@ -41,9 +40,8 @@ class Diffusion(PatchGenerator):
     def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
         return flow(self._velocity(given), codes, ANGLES[::-1])
 
-    def _velocity(self, given: np.ndarray) -> Callable[[np.ndarray, float], np.ndarray]:
-        denoiser = from_arrays(self.weights, "denoiser")
-        return lambda noisy, angle: run(denoiser, noisy, given, np.full_like(given[..., :1], angle))
+    def _velocity(self, given: np.ndarray) -> Velocity:
+        return lambda noisy, angle: self.network.predict(noisy, given, np.full_like(given[..., :1], angle))
 
 
 def noised(clean: Tensor, noise: Tensor, angles: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,11 +49,8 @@ def noised(clean: Tensor, noise: Tensor, angles: Tensor) -> tuple[Tensor, Tensor
     return angles.cos() * clean + angles.sin() * noise, angles.cos() * noise - angles.sin() * clean
 
 
-def flow(
-    velocity: Callable[[np.ndarray, float], np.ndarray], start: np.ndarray, angles: np.ndarray
-) -> np.ndarray:
+def flow(velocity: Velocity, values: np.ndarray, angles: np.ndarray) -> np.ndarray:
     """Follow the velocity through the angles in turn, by Euler's method."""
-    values = start
     for here, there in pairwise(angles.tolist()):
         values = values + (there - here) * velocity(values, (here + there) / 2)
     return values

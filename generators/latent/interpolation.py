@@ -5,49 +5,45 @@ import torch
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
-from augment.generators.latent.networks import dense, from_arrays, run
-from augment.generators.latent.outlines import Moves, OutlineGenerator
-from augment.generators.neighbours import nearest
-from augment.generators.oversampling import nearer_first
+from augment.generators.latent.pooled_features import Moves, PooledFeatureGenerator
+from augment.generators.neural import NeuralGenerator
+from augment.generators.oversampling import nearer_first, nearest
+from augment.nn.dense import Dense
 from augment.signal.spectra import nonzero
 
 COMPONENTS = 64
 WIDTH = 96
 
 
-class Autoencoder(nn.Module):
-    """Writes each component in units of its spread, so that it errs least where real windows vary least."""
+class CodeInterpolation(NeuralGenerator, PooledFeatureGenerator):
+    """The networks see the features' principal components, so they cost the same for any window.
 
-    def __init__(self, spreads: np.ndarray, code_size: int, rng: np.random.Generator) -> None:
-        super().__init__()
-        self.encoder = dense([len(spreads), WIDTH, code_size], rng)
-        self.decoder = dense([code_size, WIDTH, len(spreads)], rng)
-        self.spreads = nn.Parameter(torch.tensor(spreads, dtype=torch.float32), requires_grad=False)
+    The decoder writes each in units of its spread, so that it errs least where real windows vary least.
+    """
 
-    def error(self, scores: Tensor, codes: Tensor) -> Tensor:
-        """The share of the variance that the codes fail to give back."""
-        return (self.decoder(codes) * self.spreads - scores).square().mean()
-
-
-class CodeInterpolation(OutlineGenerator):
-    """The networks see the outlines' principal components, so they cost the same for any window."""
+    code_size: int
 
     def prepare(self, rng: np.random.Generator) -> None:
         super().prepare(rng)
         served = np.isin(self.y, self.labels)
-        outlines = self.outlines - self.outlines[served].mean(0)
-        _, strengths, axes = randomized_svd(outlines[served], COMPONENTS, random_state=0)
+        features = self.features - self.features[served].mean(0)
+        _, strengths, axes = randomized_svd(features[served], COMPONENTS, random_state=0)
         spreads = strengths / served.sum() ** 0.5
         unit = nonzero(np.sqrt(np.square(spreads).mean()))
-        self.scores, self.spreads, self.axes = (
-            outlines @ axes.T / unit,
-            spreads / unit,
-            axes * spreads[:, None],
-        )
+        self.scores, self.spreads = features @ axes.T / unit, torch.tensor(spreads / unit).float()
+        self.axes = axes * spreads[:, None]
+
+    def build(self, rng: np.random.Generator) -> nn.ModuleDict:
+        sizes = [len(self.spreads), WIDTH, self.code_size]
+        return nn.ModuleDict({"encoder": Dense(sizes, rng), "decoder": Dense(sizes[::-1], rng)})
+
+    def error(self, decoded: Tensor, scores: Tensor) -> Tensor:
+        """The share of the variance that the decoder fails to give back."""
+        return (decoded * self.spreads.to(scores.device) - scores).square().mean()
 
     def codes(self) -> np.ndarray:
         """The code of every real window."""
-        return run(from_arrays(self.weights, "encoder"), self.scores).astype(np.float64)
+        return self.network.encoder.predict(self.scores).astype(np.float64)
 
     def moves(self, rows: np.ndarray, count: int, rng: np.random.Generator) -> Moves:
         codes = self.codes()
@@ -56,9 +52,9 @@ class CodeInterpolation(OutlineGenerator):
         pairs = rows[np.c_[starts, neighbours[starts, rng.integers(neighbours.shape[1], size=count)]]]
         pairs, share = nearer_first(pairs, self.factors(codes, pairs, rng))
         first, second = codes[pairs.T]
-        decoder = from_arrays(self.weights, "decoder")
+        decode = self.network.decoder.predict
         # What the decoder gets wrong of the parent, it gets about as wrong of the blend.
-        steps = run(decoder, self.between(first, second, share[:, None])) - run(decoder, first)
+        steps = decode(self.between(first, second, share[:, None])) - decode(first)
         return Moves(pairs, steps @ self.axes, share)
 
     def eligible(self, codes: np.ndarray) -> np.ndarray:

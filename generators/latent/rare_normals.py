@@ -1,4 +1,4 @@
-"""Rare healthy windows, which teach a detector that unusual is not always faulty."""
+"""Rare healthy windows, which show a detector that unusual is not always faulty."""
 
 import math
 
@@ -11,15 +11,14 @@ from augment.core.progress import Progress
 from augment.data.context import Label
 from augment.generators.base import Conditions, Counts, Weights
 from augment.generators.gan.losses import critic_loss, generator_loss
-from augment.generators.latent.interpolation import WIDTH, Autoencoder, CodeInterpolation
-from augment.generators.latent.networks import Objective, dense, gaussian_like, to_arrays
-from augment.generators.latent.outlines import highest
-from augment.generators.latent.training import Trainer
+from augment.generators.latent.interpolation import WIDTH, CodeInterpolation
+from augment.generators.latent.pooled_features import highest
 from augment.generators.samples import Samples
+from augment.nn.dense import Dense, gaussian_like
+from augment.nn.training import Losses
+from augment.nn.weights import weights_of
 from augment.signal.arrays import rms, to_unit_rms
 
-STEPS = 500
-CODE = 8
 PRIOR_WEIGHT = 0.3
 EDGE_SHARE = 0.2
 ADDED_SHARE = 0.1
@@ -30,6 +29,8 @@ class RareNormals(CodeInterpolation):
 
     A critic makes the codes of healthy windows standard normal, so the rare ones are those far from 0.
     """
+
+    usual_steps, code_size = 500, 8
 
     @property
     def labels(self) -> list[Label]:
@@ -45,20 +46,17 @@ class RareNormals(CodeInterpolation):
         return {label: math.ceil(ADDED_SHARE * count) for label, count in counts.items()}
 
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
-        coder, critic = Autoencoder(self.spreads, CODE, rng), dense([CODE, WIDTH, WIDTH, 1], rng)
+        network, critic = self.build(rng), Dense([self.code_size, WIDTH, WIDTH, 1], rng)
 
-        def tell_codes_from_prior(scores: Tensor) -> Tensor:
-            codes = coder.encoder(scores).detach()
-            prior, made = critic(gaussian_like(codes, rng)).T, critic(codes).T
-            return critic_loss("standard", prior, made, torch.ones_like(made))
+        def losses(scores: Tensor) -> Losses:
+            codes = network["encoder"](scores)
+            prior, made = critic(gaussian_like(codes, rng)).T, critic(codes.detach()).T
+            yield critic, critic_loss("standard", prior, made, torch.ones_like(made))
+            error = self.error(network["decoder"](codes), scores)
+            yield network, error + PRIOR_WEIGHT * generator_loss("standard", critic(codes).T)
 
-        def rebuild_and_pass_for_prior(scores: Tensor) -> Tensor:
-            codes = coder.encoder(scores)
-            return coder.error(scores, codes) + PRIOR_WEIGHT * generator_loss("standard", critic(codes).T)
-
-        objectives = [Objective(critic, tell_codes_from_prior), Objective(coder, rebuild_and_pass_for_prior)]
-        Trainer(self.options, rng, progress)(objectives, [self.scores[np.isin(self.y, self.labels)]], STEPS)
-        return to_arrays(encoder=coder.encoder, decoder=coder.decoder)
+        self.train([critic, network], losses, [self.scores[np.isin(self.y, self.labels)]], rng, progress)
+        return weights_of(network)
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         if label not in self.labels:

@@ -1,11 +1,13 @@
 """VAE selection (Yan et al. 2022): keep a subset of candidates from which a VAE can learn the real windows."""
 
+from functools import partial
+
 import numpy as np
 
 from augment.data.context import Kind
-from augment.generators.latent.networks import Objective, train
 from augment.generators.latent.vae import Vae
 from augment.generators.samples import Samples
+from augment.nn.dense import fit_dense
 from augment.quality.gate.features import Units
 from augment.quality.gate.sets import HANDFUL
 from augment.signal.arrays import rms
@@ -20,8 +22,8 @@ STEPS, CODE, WIDTH = 150, 8, 32
 class Selector:
     """Judges whether candidates cover one class. A bad window among good ones is for the gate's checks to find.
 
-    The class is two or more `rows` of the real windows. A subset must teach as much of them as a handful of
-    them do of the rest.
+    The class is two or more `rows` of the real windows. A subset must train a VAE for them as well as a handful
+    of them does for the rest.
     """
 
     def __init__(
@@ -42,24 +44,24 @@ class Selector:
         The first `kept` windows were selected earlier. They join every subset, and get no mark.
         """
         features, count = self.units.see(made.X, made.rpm).features, len(made.y) - kept
-        limit = self.threshold + self._room(made, features)
+        limit = self.threshold + self._tolerance(made, features)
         for _ in range(ATTEMPTS):
             subset = rng.permutation(count) < SUBSET_SHARE * count
             if self._worst_error(features[np.r_[np.ones(kept, bool), subset]], self.real, rng) <= limit:
                 return subset
         return np.zeros(count, bool)
 
-    def _room(self, made: Samples, features: np.ndarray) -> float:
+    def _tolerance(self, made: Samples, features: np.ndarray) -> float:
         """Transformed windows are meant to differ from their parents, so a VAE may be off by as much as they do."""
         changed = made.declared.has() & np.isin(made.parents[:, 0], self.rows)
         parents = self.real[np.searchsorted(self.rows, made.parents[changed, 0])]
         return float(np.linalg.norm(features[changed] - parents) / (self.unit * features.size**0.5))
 
-    def _worst_error(self, taught: np.ndarray, tested: np.ndarray, rng: np.random.Generator) -> float:
+    def _worst_error(self, trained: np.ndarray, tested: np.ndarray, rng: np.random.Generator) -> float:
         """Train a VAE on one set, and rebuild another. The error is relative to the spread of the real windows."""
         # About the real mean, even a VAE that had learned nothing would guess well.
-        centre = taught.mean(0)
-        taught, tested = (taught - centre) / self.unit, (tested - centre) / self.unit
-        vae = Vae(taught.shape[1], 0, CODE, WIDTH, rng)
-        train([Objective(vae, lambda batch: vae.loss(batch, batch[:, :0], rng))], [taught], rng, steps=STEPS)
+        centre = trained.mean(0)
+        trained, tested = (trained - centre) / self.unit, (tested - centre) / self.unit
+        vae = Vae(trained.shape[1], 0, CODE, WIDTH, rng)
+        fit_dense([vae], partial(vae.losses, rng), [trained], rng, STEPS)
         return float(rms(vae.rebuilt(tested) - tested).max())

@@ -6,15 +6,14 @@ from torch import Tensor, nn
 
 from augment.core.progress import Progress
 from augment.generators.base import Weights
-from augment.generators.latent.interpolation import Autoencoder, CodeInterpolation
-from augment.generators.latent.networks import Objective, dense, to_arrays
-from augment.generators.latent.training import Trainer
-from augment.generators.neighbours import nearest
+from augment.generators.latent.interpolation import CodeInterpolation
+from augment.generators.oversampling import nearest
+from augment.nn.dense import Dense
+from augment.nn.training import Losses
+from augment.nn.weights import weights_of
 from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.spectra import nonzero
 
-STEPS = 600
-CODE = 32
 CLASS_WEIGHT = 0.1
 CANDIDATES = 16
 
@@ -25,21 +24,23 @@ class LatentSmote(CodeInterpolation):
     Blends of the healthy class, and all blends if there is none, keep clear of every other class.
     """
 
-    def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
-        coder, classifier = Autoencoder(self.spreads, CODE, rng), dense([CODE, len(self.labels)], rng)
+    usual_steps, code_size = 600, 32
 
-        def rebuild_and_classify(scores: Tensor, classes: Tensor) -> Tensor:
-            codes = coder.encoder(scores)
+    def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
+        network, classifier = self.build(rng), Dense([self.code_size, len(self.labels)], rng)
+        both = nn.ModuleList([network, classifier])
+
+        def losses(scores: Tensor, classes: Tensor) -> Losses:
+            codes = network["encoder"](scores)
             confusion = nn.functional.cross_entropy(classifier(codes), classes.long())
-            return coder.error(scores, codes) + CLASS_WEIGHT * confusion
+            yield both, self.error(network["decoder"](codes), scores) + CLASS_WEIGHT * confusion
 
         # Rare classes are the point, so each is shown equally often.
         members = [np.flatnonzero(self.y == label) for label in self.labels]
         rows = np.concatenate([np.resize(own, max(map(len, members))) for own in members])
         data = self.scores[rows], np.searchsorted(self.labels, self.y[rows])
-        objective = Objective(nn.ModuleList([coder, classifier]), rebuild_and_classify)
-        Trainer(self.options, rng, progress)([objective], data, STEPS)
-        return to_arrays(encoder=coder.encoder, decoder=coder.decoder)
+        self.train([both], losses, data, rng, progress)
+        return weights_of(network)
 
     def factors(self, codes: np.ndarray, pairs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         own, healthy = self.y == self.y[pairs[0, 0]], self.y == self.context.healthy
@@ -58,11 +59,11 @@ def attended_factors(
     """
     factors = (np.arange(CANDIDATES) + rng.random((len(ends), CANDIDATES))) / CANDIDATES
     queries = ends[:, :1] + factors[..., None] * (ends[:, 1:] - ends[:, :1])
-    reach = nonzero(np.median(nearest(np.concatenate([own, avoided]))[1][:, 0]))
+    width = nonzero(np.median(nearest(np.concatenate([own, avoided]))[1][:, 0]))
     to_own, to_avoided = (
-        logsumexp(-squared_distances(np.concatenate(queries), keys) / (2 * reach**2), 1) - np.log(len(keys))
+        logsumexp(-squared_distances(np.concatenate(queries), keys) / (2 * width**2), 1) - np.log(len(keys))
         for keys in (own, avoided)
     )
-    log_chances = (to_own - np.logaddexp(to_own, to_avoided)).reshape(factors.shape)
+    logits = (to_own - np.logaddexp(to_own, to_avoided)).reshape(factors.shape)
     # The largest after Gumbel noise is a draw from the softmax.
-    return factors[np.arange(len(ends)), (log_chances + rng.gumbel(size=factors.shape)).argmax(1)]
+    return factors[np.arange(len(ends)), (logits + rng.gumbel(size=factors.shape)).argmax(1)]

@@ -1,16 +1,16 @@
 """A variational autoencoder (Kingma and Welling 2014), and the generator that samples from it."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from augment.core.progress import Progress
-from augment.generators.base import Weights
-from augment.generators.latent.departures import WIDTH, PatchGenerator, Pool
-from augment.generators.latent.networks import Objective, dense, from_arrays, gaussian_like, run, to_arrays
-from augment.generators.latent.training import Trainer
+from augment.generators.latent.residuals import PatchGenerator, Pool
+from augment.nn.dense import Dense, gaussian_like
+from augment.nn.training import Losses
 
-STEPS = 800
 # The variance that the decoder may leave unexplained, in data of variance 1. More would blur its output.
 NOISE = 0.02
 
@@ -20,20 +20,18 @@ class Vae(nn.Module):
 
     def __init__(self, size: int, conditions: int, code: int, width: int, rng: np.random.Generator) -> None:
         super().__init__()
-        self.encoder = dense([size + conditions, width, 2 * code], rng)
-        self.decoder = dense([code + conditions, width, size], rng)
+        self.encoder = Dense([size + conditions, width, 2 * code], rng)
+        self.decoder = Dense([code + conditions, width, size], rng)
 
-    def loss(self, real: Tensor, given: Tensor, rng: np.random.Generator) -> Tensor:
+    def losses(self, rng: np.random.Generator, real: Tensor, *given: Tensor) -> Losses:
         """The negative evidence lower bound, apart from a constant."""
-        mean, spread = posterior(self.encoder(torch.cat([real, given], -1)))
-        codes = mean + spread * gaussian_like(mean, rng)
-        error = (self.decoder(torch.cat([codes, given], -1)) - real).square().sum(-1)
-        return (error / (2 * NOISE) + divergence(mean, spread)).mean()
+        mean, spread = posterior(self.encoder(real, *given))
+        error = (self.decoder(mean + spread * gaussian_like(mean, rng), *given) - real).square().sum(-1)
+        yield self, (error / (2 * NOISE) + divergence(mean, spread)).mean()
 
     def rebuilt(self, rows: np.ndarray) -> np.ndarray:
         """Decode the likeliest code of each row, where there are no conditions."""
-        mean, _ = posterior(torch.from_numpy(run(self.encoder, rows)))
-        return run(self.decoder, mean.numpy())
+        return self.decoder.predict(np.split(self.encoder.predict(rows), 2, -1)[0])
 
 
 def divergence(mean: Tensor, spread: Tensor) -> Tensor:
@@ -50,16 +48,17 @@ def posterior(outputs: Tensor) -> tuple[Tensor, Tensor]:
 class VariationalAutoencoder(PatchGenerator):
     """The code is as large as a patch, and the divergence switches off what is not needed of it."""
 
-    def teach(self, pool: Pool, rng: np.random.Generator, progress: Progress) -> Weights:
-        size = pool.real.shape[1]
-        vae = Vae(size, pool.given.shape[1], size, max(WIDTH, 2 * size), rng)
-        objective = Objective(vae, lambda real, given: vae.loss(real, given, rng))
-        Trainer(self.options, rng, progress)([objective], pool, STEPS)
-        return to_arrays(encoder=vae.encoder, decoder=vae.decoder)
+    usual_steps = 800
+
+    def build(self, rng: np.random.Generator) -> Vae:
+        return Vae(self.size, self.conditions, self.size, self.width, rng)
+
+    def fit_patches(self, network: Vae, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
+        self.train([network], partial(network.losses, rng), pool, rng, progress)
 
     def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        mean, spread = posterior(torch.from_numpy(run(from_arrays(self.weights, "encoder"), patches, given)))
+        mean, spread = posterior(torch.from_numpy(self.network.encoder.predict(patches, given)))
         return (mean + spread * gaussian_like(mean, rng)).numpy()
 
     def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
-        return run(from_arrays(self.weights, "decoder"), codes, given)
+        return self.network.decoder.predict(codes, given)

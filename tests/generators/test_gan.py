@@ -6,11 +6,12 @@ from scipy import stats
 from augment.data.context import Context
 from augment.generators.gan import training
 from augment.generators.gan.losses import slopes_between
-from augment.generators.gan.networks import generate, generator_inputs
+from augment.generators.gan.networks import Generators, generator_inputs
 from augment.generators.gan.patches import Patches
 from augment.generators.gan.screening import Screen
+from augment.generators.gan.waveform import WaveformGAN
 from augment.generators.gan.wgan import ClusterGAN
-from augment.generators.methods import Options
+from augment.generators.methods import Options, generator_named
 from augment.quality.distances import trh
 from tests.machines import ORDERS, RPM, bearings, envelope_peak_hz, plant, process, spectral_peak_hz
 
@@ -26,9 +27,9 @@ def train(real, rng, max_steps=400, options=None):
         Patches(real.astype(np.float32), np.stack([generator_inputs(noise, 0 * noise)] * len(real))),
         [],
     )
-    start = training.new_players(patches, rng)
-    trained = training.train(start, patches, options or Options(), max_steps, rng, steps.append)
-    return generate(trained.generator, torch.from_numpy(patches.inputs)).numpy(), steps[-1]
+    start = training.new_gan(patches, rng)
+    trained = training.fit_gan(start, patches, options or Options(), max_steps, rng, steps.append)
+    return trained.generator(torch.from_numpy(patches.inputs)).numpy(), steps[-1]
 
 
 def test_each_cluster_learns_its_own_distribution(rng):
@@ -46,6 +47,30 @@ def test_training_stops_when_there_is_nothing_to_learn(rng):
 def test_the_other_losses_learn_too(rng, loss):
     made, _ = train(rng.exponential(size=(1, 1024, 4, 1)) - 1, rng, options=Options(method="cgan", loss=loss))
     assert stats.skew(made, None) > 0.7
+
+
+@pytest.mark.parametrize(("method", "second_varies"), [("wgan-gp", True), ("cgan", False)])
+def test_windows_come_through_the_generator_that_training_returns(rng, monkeypatch, method, second_varies):
+    def mute_the_first(start, patches, *_):
+        generator = Generators.joined([start.generator] * len(patches.real))
+        generator.layers[-1].data[0, 0, 0] = -1  # a gain of 0 on its noise
+        return training.Gan(generator, start.critic)
+
+    kind = generator_named(method)
+    monkeypatch.setattr(f"{kind.__module__}.fit_gan", mute_the_first)
+    gan = kind(Options(method=method, pretrain=False))
+    gan.fit(rng.normal(size=(20, 1, 32)), np.repeat([0, 1], 10), Context("process"))
+    first, second = (gan.windows_of((label, 0), 30, rng)[0].std() for label in (0, 1))
+    assert first < 0.4
+    assert (second > 0.8) == second_varies
+
+
+def test_the_waveform_gan_learns_each_class_its_own_shape(rng):
+    shapes = np.array([np.linspace(-1, 1, 16), np.linspace(1, -1, 16)])
+    X = shapes.repeat(8, 0)[:, None] + rng.normal(0, 0.05, (16, 1, 16))
+    gan = WaveformGAN(Options(steps=25)).fit(X, np.repeat([0, 1], 8), Context("process"))
+    for label, shape in enumerate(shapes):
+        assert np.corrcoef(gan.sample({label: 20}, rng).X.mean((0, 1)), shape)[0, 1] > 0.5
 
 
 def test_a_critic_without_slope_gives_no_nan():
@@ -70,7 +95,7 @@ def test_the_screen_hides_wild_samples_but_never_all(rng):
     assert Screen(real)(fake + 99, real).sum() == 32
 
 
-def test_vibration_keeps_its_rhythm_resonance_and_sharpness(rng):
+def test_vibration_keeps_its_fault_frequency_resonance_and_sharpness(rng):
     data = bearings(labels=("inner", "outer"))
     gan = fit(data.X, data.y, "vibration")
     for label in ("inner", "outer"):

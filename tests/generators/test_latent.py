@@ -12,10 +12,7 @@ import augment
 from augment import InputError
 from augment.core.progress import silent
 from augment.data.context import Context
-from augment.generators.latent.bigan import Players
-from augment.generators.latent.departures import Pool
-from augment.generators.latent.diffusion import ANGLES, Diffusion, flow, noised
-from augment.generators.latent.networks import run, train
+from augment.generators.latent.diffusion import ANGLES, flow, noised
 from augment.generators.latent.smote import attended_factors
 from augment.generators.latent.vae import divergence
 from augment.generators.methods import Options, generator_named
@@ -33,6 +30,14 @@ def fitted(method, X, y=None, kind="process", weights=None, **options):
 
 def drawn(generator, count=40, label="normal", seed=0):
     return generator.sample({label: count}, np.random.default_rng(seed))
+
+
+def fitted_to_patches(method, real, given, rng, steps=None):
+    generator = generator_named(method)(Options(method=method, pretrain=False, steps=steps))
+    generator.size, generator.conditions = real.shape[1], given.shape[1]
+    generator.network = generator.build(rng)
+    generator.fit_patches(generator.network, [real, given], rng, silent)
+    return generator
 
 
 def levels(points, rng):
@@ -72,8 +77,7 @@ def test_a_new_window_keeps_one_level_over_all_its_patches(method, rng):
 @pytest.mark.parametrize("method", WRITERS)
 def test_decoding_undoes_encoding_and_codes_are_about_standard_normal(method, rng):
     real, given = rng.normal(size=(500, 2)) @ [[1, 0.9], [0, 0.4]], np.zeros((500, 1))
-    generator = generator_named(method)(Options(method=method, pretrain=False))
-    generator.weights = generator.teach(Pool(real, given), rng, silent)
+    generator = fitted_to_patches(method, real, given, rng)
     codes = generator.encode(real, given, rng)
     np.testing.assert_allclose(generator.decode(codes, given), real, atol=0.7)
     np.testing.assert_allclose(codes.std(0), 1, atol=0.35)
@@ -91,6 +95,15 @@ def test_nothing_varies_without_the_decoder(method, rng):
         return made.X[made.parents[:, 0] == np.bincount(made.parents[:, 0]).argmax()].std(0).mean()
 
     assert spread_of_siblings(silenced) < 1e-3 * spread_of_siblings(trained)
+
+
+@pytest.mark.parametrize("method", WRITERS)
+def test_new_windows_have_a_skew_that_gaussian_codes_lack(method, rng):
+    X = rng.exponential(size=(40, 1, 8))
+    learned, gaussian = (
+        stats.skew(drawn(fitted(name, X, steps=300), 300).X, None) for name in (method, "surrogate")
+    )
+    assert learned > gaussian + 0.2
 
 
 def test_the_divergence_agrees_with_torch():
@@ -115,17 +128,16 @@ def test_the_flow_of_an_exact_velocity_turns_noise_into_the_data():
 
 def test_diffusion_learns_noise_that_is_not_gaussian(rng):
     real, given = rng.normal(rng.choice([-1, 1], (500, 1)), 0.05), np.zeros((500, 1))
-    generator = Diffusion(Options(method="diffusion", steps=400))
-    generator.weights = generator.teach(Pool(real, given), rng, silent)
+    generator = fitted_to_patches("diffusion", real, given, rng, steps=400)
     made = generator.decode(rng.normal(size=(500, 1)), given)
     assert np.mean(np.abs(np.abs(made) - 1) < 0.3) > 0.7  # Of Gaussian noise, 0.29 would be.
 
 
 def test_the_bigan_turns_gaussian_codes_into_skewed_data_and_back(rng):
-    real, players = rng.exponential(size=(2000, 2)) - 1, Players(2, 0, rng)
-    train(players.objectives(), [real, real[:, :0]], rng, steps=400, momentum=0.5)
-    assert stats.skew(run(players.generator, rng.normal(size=real.shape))).min() > 1
-    assert np.abs(stats.skew(run(players.encoder, real))).max() < 1  # The data's is 2.
+    real, given = rng.exponential(size=(2000, 2)) - 1, np.zeros((2000, 0))
+    bigan = fitted_to_patches("bigan", real, given, rng, steps=400)
+    assert stats.skew(bigan.decode(rng.normal(size=real.shape), given)).min() > 1
+    assert np.abs(stats.skew(bigan.encode(real, given, rng))).max() < 1  # The data's is 2.
 
 
 def test_attention_avoids_healthy_codes_and_is_even_without_them(rng):

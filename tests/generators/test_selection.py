@@ -47,7 +47,7 @@ def test_candidates_must_cover_every_state_together_with_those_kept_earlier(rng)
 
 
 def test_the_one_odd_window_of_a_small_class_always_counts_in_the_threshold(rng, monkeypatch):
-    monkeypatch.setattr(Selector, "_worst_error", lambda self, taught, tested, rng: tested.max())
+    monkeypatch.setattr(Selector, "_worst_error", lambda self, trained, tested, rng: tested.max())
     X = np.concatenate([process("leak", 4, rng), process("leak", 1, rng, load=1)])
     selectors = [selector_of(X, "process", rng) for _ in range(5)]
     assert [own.threshold for own in selectors] == pytest.approx([selectors[0].real.max(1).mean()] * 5)

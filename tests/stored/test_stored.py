@@ -12,6 +12,10 @@ import numpy as np
 import pytest
 
 import augment
+from augment.data.context import Context
+from augment.generators.gan.wgan import ClusterGAN
+from augment.pipeline.generation.generator_file import read_generator, write_generator
+from augment.signal import spectra
 
 HERE = Path(__file__).parent
 FOLDERS = sorted(path.parent for path in HERE.glob("*/answers.npz"))
@@ -28,6 +32,10 @@ every_version = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: fo
 def answer(folder, name):
     kind, method = MODELS[name]
     return getattr(kind.load(folder / name), method)(augment.load((folder / name).with_suffix(".npz")))
+
+
+def drawn(path):
+    return augment.generate(from_generator=path, per_class=20)
 
 
 @every_version
@@ -49,9 +57,35 @@ def test_a_window_set_keeps_every_part(folder, name, tmp_path):
 
 @every_version
 @pytest.mark.parametrize("name", ["bearing", "pump"])
-def test_a_generator_still_makes_windows_that_pass(folder, name):
-    made = augment.generate(from_generator=folder / f"{name}.gen", per_class=20)
-    assert made.X.shape == (40, *augment.load(folder / f"{name}.npz").X.shape[1:])
+def test_a_generator_makes_windows_like_their_class(folder, name):
+    real = augment.load(folder / f"{name}.npz")
+    real, made = real[~real.synthetic], drawn(folder / f"{name}.gen")
+    assert made.X.shape == (40, *real.X.shape[1:])
+    view = spectra.log_spectrum if real.kind == "vibration" else lambda X: X / real.X.std((0, 2))[:, None]
+    labels = np.unique(real.y)
+    ours, theirs = (np.array([view(own.X[own.y == k]).mean(0) for k in labels]) for own in (made, real))
+    distances = np.square(ours[:, None] - theirs).sum((2, 3))
+    assert (distances.diagonal() < 0.5 * distances.max(1)).all()
+    for label in labels:
+        ours, theirs = (own.X[own.y == label].std(-1).mean(0) for own in (made, real))
+        np.testing.assert_allclose(ours, theirs, rtol=0.45, atol=1e-6)
+
+
+@every_version
+@pytest.mark.parametrize("name", ["bearing.gen", "pump.gen"])
+def test_a_generator_draws_through_its_stored_weights(folder, name, tmp_path):
+    with read_generator(folder / name) as state:
+        # Without the gate, which would refuse what the spoiled network makes.
+        state = state._replace(request=replace(state.request, gate=False))
+    write_generator(state, tmp_path / "whole")
+    write_generator(
+        state._replace(weights={k: v + 0.1 for k, v in state.weights.items()}), tmp_path / "spoiled"
+    )
+    assert not np.allclose(drawn(tmp_path / "spoiled").X, drawn(tmp_path / "whole").X)
+    real = state.real
+    gan = ClusterGAN().fit(real.X, real.y, Context(real.kind), clusters=real.cluster, weights=state.weights)
+    for stored, loaded in zip(state.weights.values(), gan.network.parameters(), strict=True):
+        np.testing.assert_array_equal(loaded, stored)
 
 
 def write(folder):

@@ -1,4 +1,4 @@
-"""The default: lines, a forest and a network, each trusted as far as it predicts held-out values."""
+"""The default: ridge regression, a forest and a network, weighted by how well they predict held-out values."""
 
 from functools import cached_property
 
@@ -37,8 +37,8 @@ class Ensemble(Method):
         self.state |= {"fits": fits, "trust": {name: error**-2 for name, error in errors.items()}}
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        features, trust = lag_features(X), [self.state["trust"][member.name] for member in self.members]
-        return np.average([member.predict(features) for member in self.members], axis=0, weights=trust)
+        features, weights = lag_features(X), [self.state["trust"][own.name] for own in self.members]
+        return np.average([member.predict(features) for member in self.members], axis=0, weights=weights)
 
     @cached_property
     def members(self) -> list[Method]:

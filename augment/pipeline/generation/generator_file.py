@@ -13,7 +13,7 @@ from augment.io.bundles import read_bundle, write_bundle
 from augment.pipeline.generation.request import Request
 from augment.quality.gate.gate import PASS_RATE
 
-KIND, FORMAT_VERSION = "generator", 1
+KIND, FORMAT_VERSION = "generator", 2
 
 
 class GeneratorState(NamedTuple):

@@ -1,6 +1,6 @@
 """Find what repeats in the band envelopes of vibration: impacts, and what modulates them.
 
-A network fed with noise cannot keep time over many impacts. A clock keeps it for the network.
+A network fed with noise cannot keep time over many impacts. A phase tracker keeps it for the network.
 """
 
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ TRACKING_TURNS = 2.0
 
 
 @dataclass(frozen=True)
-class Clock:
-    """One rhythm: its phase in turns through each real window, and each band's mean course over a turn."""
+class PhaseTracker:
+    """One periodicity: its phase in turns through each real window, and each band's synchronous average."""
 
     phases: np.ndarray  # (n, frames)
     table: np.ndarray  # (bands, TABLE_SLOTS)
 
     @classmethod
     def find(cls, envelopes: np.ndarray) -> Self:
-        """Lock on to the strongest rhythm of (n, bands, frames) envelopes, and follow its slip."""
+        """Lock on to the strongest periodicity of (n, bands, frames) envelopes, and follow its slip."""
         envelopes = centred(envelopes)
         frequency = _strongest_frequency(envelopes)
         phases = _follow_fundamental(envelopes, frequency)
@@ -37,12 +37,12 @@ class Clock:
             phases = phases + _phase_error(envelopes, phases, table, frequency)
         return cls(phases, _synchronous_average(envelopes, phases, frequency))
 
-    def play(self, phases: np.ndarray) -> np.ndarray:
-        """The (n, bands, frames) course at these phases."""
+    def expected(self, phases: np.ndarray) -> np.ndarray:
+        """The (n, bands, frames) synchronous average at these phases."""
         return _look_up(self.table, phases)
 
     def restart(self, anchors: np.ndarray, frames: int, rng: np.random.Generator) -> np.ndarray:
-        """Phases at the pace of the anchor windows, from a random start. Extra frames go in front."""
+        """Phases at the speed of the anchor windows, from a random start. Extra frames go in front."""
         steps = np.diff(self.phases[anchors])
         steps = np.where(rng.random((len(anchors), 1)) < 0.5, steps, steps[:, ::-1])
         steps = np.pad(steps, ((0, 0), (frames - steps.shape[-1], 0)), "edge")
@@ -72,29 +72,29 @@ def _follow_fundamental(envelopes: np.ndarray, frequency: float) -> np.ndarray:
 
 
 def _synchronous_average(envelopes: np.ndarray, phases: np.ndarray, frequency: float) -> np.ndarray:
-    """The mean course over a turn, without the harmonics that chance alone would explain."""
+    """The mean over a turn, without the harmonics that chance alone would explain."""
     orders = np.arange(1, min(MAX_HARMONICS, int(0.5 / frequency)) + 1)
     slots = _slots(phases).ravel()
     by_slot = [np.bincount(slots, band.ravel(), TABLE_SLOTS) for band in envelopes.swapaxes(0, 1)]
     harmonics = fft.rfft(by_slot)[:, orders] / phases.size
     noise = spectral_floor(power_spectrum(envelopes).mean((0, 1)))
     chance = np.interp(orders * frequency, fft.rfftfreq(phases.shape[-1]), noise) / phases.size
-    trust = np.clip(1 - chance / nonzero(np.square(np.abs(harmonics)).mean(0)), 0, 1)
-    table = fft.irfft(np.pad(harmonics * trust, ((0, 0), (1, 0))), TABLE_SLOTS, norm="forward")
+    shrinkage = np.clip(1 - chance / nonzero(np.square(np.abs(harmonics)).mean(0)), 0, 1)
+    table = fft.irfft(np.pad(harmonics * shrinkage, ((0, 0), (1, 0))), TABLE_SLOTS, norm="forward")
     return table.astype(np.float32)
 
 
 def _phase_error(
     envelopes: np.ndarray, phases: np.ndarray, table: np.ndarray, frequency: float
 ) -> np.ndarray:
-    """One Gauss-Newton step that slides the mean course onto each stretch of each window."""
+    """One Gauss-Newton step that slides the synchronous average onto each stretch of each window."""
     slope = _look_up((np.roll(table, -1, -1) - np.roll(table, 1, -1)) * (TABLE_SLOTS / 2), phases)
     pull = _local_sum(((envelopes - _look_up(table, phases)) * slope).sum(1), frequency)
     return np.clip(pull / nonzero(_local_sum(np.square(slope).sum(1), frequency)), -0.05, 0.05)
 
 
 def _local_sum(values: np.ndarray, frequency: float) -> np.ndarray:
-    """A Gaussian-weighted sum over a few turns, by FFT because a slow rhythm needs a long kernel."""
+    """A Gaussian-weighted sum over a few turns, by FFT because a slow periodicity needs a long kernel."""
     frames = values.shape[-1]
     size = fft.next_fast_len(2 * frames)
     lag = np.minimum(np.arange(size), size - np.arange(size))

@@ -1,7 +1,7 @@
-"""Generators whose network writes all of a window's departures, a short patch at a time, from codes."""
+"""Generators whose network writes all of a window's residuals, a short patch at a time, from codes."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -9,45 +9,52 @@ from augment.core.progress import Progress
 from augment.generators.base import Weights
 from augment.generators.codecs.noise import colour_of, coloured
 from augment.generators.gan.patches import PATCH_VALUES
+from augment.generators.neural import NeuralGenerator
 from augment.generators.surrogates import Key, Surrogates
+from augment.nn.weights import weights_of
 
 POOL_PATCHES = 8192
 WIDTH = 128
 
-
-class Pool(NamedTuple):
-    """Real patches to train on, as flat rows."""
-
-    real: np.ndarray
-    given: np.ndarray  # the guides at the same place, then a column per cluster that is 1 for its own
+# Real patches as flat rows, and what is given with each: its guides, then a one-hot code of its cluster.
+Pool = list[np.ndarray]
 
 
-class PatchGenerator(Surrogates):
+class PatchGenerator(NeuralGenerator, Surrogates):
     """One network serves all clusters and any window length. A subclass trains it, encodes and decodes.
 
     Independent codes would make each patch a stranger to the next, and a window would lose its level and its
-    slow swings. So new codes are Gaussian with the spectra that the cluster's real codes have along a window.
+    slow variation. So new codes are Gaussian with the spectra that the cluster's real codes have along a window.
     """
 
     def prepare(self, rng: np.random.Generator) -> None:
         super().prepare(rng)
-        _, self.features, frames = next(iter(self.models.values())).encoding.departures.shape
+        guides, residuals = next(iter(self.models.values())).encoding
+        _, self.features, frames = residuals.shape
         self.patch_frames = int(np.clip(PATCH_VALUES // self.features, 1, max(frames // 4, 1)))
+        self.size = self.features * self.patch_frames
+        self.conditions = guides.shape[1] * self.patch_frames + len(self.models)
 
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
         parts = []
         for key, model in self.models.items():
-            n, _, frames = model.encoding.departures.shape
+            n, _, frames = model.encoding.residuals.shape
             size = (-(-POOL_PATCHES // len(self.models)), 1)
             rows, starts = rng.integers(n, size=size), rng.integers(frames - self.patch_frames + 1, size=size)
             times = starts + np.arange(self.patch_frames)
-            guides, departures = (series[rows, :, times].swapaxes(1, 2) for series in model.encoding)
-            parts.append((self._patches(departures)[:, 0], self._given(guides, key)[:, 0]))
-        return self.teach(Pool(*map(np.concatenate, zip(*parts, strict=True))), rng, progress)
+            guides, residuals = (series[rows, :, times].swapaxes(1, 2) for series in model.encoding)
+            parts.append((self._patches(residuals)[:, 0], self._given(guides, key)[:, 0]))
+        network, pool = self.build(rng), [np.concatenate(own) for own in zip(*parts, strict=True)]
+        self.fit_patches(network, pool, rng, progress)
+        return weights_of(network)
+
+    @property
+    def width(self) -> int:
+        return max(WIDTH, 2 * self.size)
 
     @abstractmethod
-    def teach(self, pool: Pool, rng: np.random.Generator, progress: Progress) -> Weights:
-        """Train the networks."""
+    def fit_patches(self, network: Any, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
+        """Train the network that `build` made."""
 
     @abstractmethod
     def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -58,8 +65,8 @@ class PatchGenerator(Surrogates):
         """The patches that (..., values) codes stand for."""
 
     def windows_of(self, key: Key, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        guides, departures = self.models[key].encoding
-        known = self.encode(self._patches(departures), self._given(guides, key), rng).swapaxes(1, 2)
+        guides, residuals = self.models[key].encoding
+        known = self.encode(self._patches(residuals), self._given(guides, key), rng).swapaxes(1, 2)
         centre = known.mean((0, 2))[:, None]
         colour = colour_of(known - centre)
 

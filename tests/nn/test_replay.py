@@ -9,9 +9,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
 
 import augment
-from augment.generators.gan import training
-from augment.nn import devices
-from augment.nn import training as loop
+from augment.nn import devices, training
 from tests.machines import bearings, plant
 
 ROUND_TRIPS = (
@@ -54,8 +52,7 @@ def phases(monkeypatch):
 
         yield take_step
 
-    for module in (training, loop):
-        monkeypatch.setattr(module, "replaying", recording)
+    monkeypatch.setattr(training, "replaying", recording)
     return found
 
 
@@ -91,7 +88,7 @@ def test_a_graph_trains_as_eager_steps_do(monkeypatch):
         return model.fit(plant(), target=plant(seed=1)).method_.state["weights"]["classifier.weight"]
 
     graphed = weights()
-    monkeypatch.setattr(loop, "replaying", lambda step, device: nullcontext(step))
+    monkeypatch.setattr(training, "replaying", lambda step, device: nullcontext(step))
     np.testing.assert_allclose(graphed, weights(), atol=5e-3)
 
 

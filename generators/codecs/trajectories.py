@@ -1,4 +1,4 @@
-"""Separate process windows into a course, which new windows keep, and variation, which they draw afresh."""
+"""Separate process windows into a mean trajectory, which new windows keep, and variation, which they draw afresh."""
 
 from typing import NamedTuple
 
@@ -16,9 +16,9 @@ DONOR_MARGIN = 2.0
 
 
 class Parts(NamedTuple):
-    """Each window is its course, plus a level per channel, plus moves. Borrowed rows come last."""
+    """Each window is its trajectory, plus a level per channel, plus moves. Borrowed rows come last."""
 
-    courses: np.ndarray  # (n, channels, length)
+    trajectories: np.ndarray  # (n, channels, length)
     levels: np.ndarray  # (n + borrowed, channels, 1)
     moves: np.ndarray  # (n + borrowed, channels, length)
 
@@ -45,17 +45,11 @@ def separate(X: np.ndarray, donor: Donor | None) -> Parts:
         return _without_averaged_noise(_smooth_across_windows(X, _usual_difference(X)), 0.0)
     lent, scale = donor.parts, _relative_roughness(X, donor.X)
     # Two or three windows cannot tell an event from noise by themselves.
-    own = _usual_difference(X)
-    limit = Spread(
-        *(np.minimum(mine, DONOR_MARGIN * scale * its) for mine, its in zip(own, donor.usual, strict=True))
-    )
-    parts = _smooth_across_windows(X, limit)
-    pooled = Parts(
-        parts.courses,
-        np.concatenate([parts.levels, lent.levels[:ENOUGH_WINDOWS]]),
-        np.concatenate([parts.moves, scale * lent.moves[:ENOUGH_WINDOWS]]),
-    )
-    return _without_averaged_noise(pooled, np.median(lent.courses, 0))
+    limit = np.minimum(_usual_difference(X), DONOR_MARGIN * scale * np.array(donor.usual))
+    own = _smooth_across_windows(X, Spread(*limit))
+    levels = np.concatenate([own.levels, lent.levels[:ENOUGH_WINDOWS]])
+    pooled = Parts(own.trajectories, levels, np.concatenate([own.moves, scale * lent.moves[:ENOUGH_WINDOWS]]))
+    return _without_averaged_noise(pooled, np.median(lent.trajectories, 0))
 
 
 def _differences(window: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,20 +89,17 @@ def _smooth_across_windows(X: np.ndarray, usual: Spread) -> Parts:
 
 
 def _without_averaged_noise(parts: Parts, expected: np.ndarray | float) -> Parts:
-    """Move what is only the mean of a few windows' noise out of the courses, and back into the variation.
+    """Move what is only the mean of a few windows' noise out of the trajectories, and back into the variation.
 
     Left in, it would be the same in every new window, and a classifier would take it for the fault.
     """
-    degrees = max(len(parts.courses) - 1, 1)
-    surprise = fft.dct(centred(np.median(parts.courses, 0) - expected), norm="ortho")
+    degrees = max(len(parts.trajectories) - 1, 1)
+    deviation = fft.dct(centred(np.median(parts.trajectories, 0) - expected), norm="ortho")
     chance = np.square(fft.dct(parts.moves, norm="ortho")).mean(0) / degrees
-    chance, seen = (ndimage.uniform_filter1d(power, 5) for power in (chance, np.square(surprise)))
-    noise = fft.idct(surprise * np.clip(chance / nonzero(seen), 0, 1), norm="ortho")
-    return Parts(
-        parts.courses - noise,
-        parts.levels * np.sqrt(1 + 2 / degrees),
-        parts.moves * np.sqrt(1 + 1 / degrees),
-    )
+    chance, seen = (ndimage.uniform_filter1d(power, 5) for power in (chance, np.square(deviation)))
+    noise = fft.idct(deviation * np.clip(chance / nonzero(seen), 0, 1), norm="ortho")
+    levels, moves = parts.levels * np.sqrt(1 + 2 / degrees), parts.moves * np.sqrt(1 + 1 / degrees)
+    return Parts(parts.trajectories - noise, levels, moves)
 
 
 def _relative_roughness(X: np.ndarray, donor: np.ndarray) -> np.ndarray:

@@ -3,28 +3,30 @@ import pytest
 
 import augment
 from augment.generators.barycentre import ROUNDS, barycentre
-from augment.generators.codecs import traits
-from augment.generators.codecs.outlines import outlined
+from augment.generators.codecs import statistics
+from augment.generators.codecs.matching import match_coarsely
 from augment.signal import spectra
 from tests.machines import bearings
 
 
 @pytest.mark.parametrize("length", [64, 65, 5000])
-@pytest.mark.parametrize("trait", [traits.spectrum, traits.rhythm, traits.amplitudes])
-def test_the_way_back_is_the_derivative(rng, trait, length):
+@pytest.mark.parametrize(
+    "statistic", [statistics.spectrum, statistics.envelope_spectrum, statistics.amplitudes]
+)
+def test_the_backward_pass_is_the_derivative(rng, statistic, length):
     X, nudge = rng.normal(size=(2, 2, 2, length))
-    values, back = trait(X)
+    values, backward = statistic(X)
     slope = rng.normal(size=values.shape)
-    change = (trait(X + 1e-9 * nudge).values - trait(X - 1e-9 * nudge).values) / 2e-9
-    assert (back(slope) * nudge).sum() == pytest.approx((change * slope).sum(), rel=1e-3)
+    change = (statistic(X + 1e-9 * nudge).values - statistic(X - 1e-9 * nudge).values) / 2e-9
+    assert (backward(slope) * nudge).sum() == pytest.approx((change * slope).sum(), rel=1e-3)
 
 
-def test_a_long_draft_loses_a_swell_and_a_tilt(rng):
-    real, drafts = rng.normal(size=(2, 6, 1, 8192))
-    drafts = (drafts + 0.5 * np.roll(drafts, 1, -1)) * (1 + 0.5 * np.sin(np.arange(8192) * np.pi / 2048))
-    made = outlined(drafts, real, np.arange(6))
-    assert spectra.pooled(np.abs(made), 8).std() < 0.25 * spectra.pooled(np.abs(drafts), 8).std()
-    assert spectra.log_spectrum(made).mean(0).std() < 0.4 * spectra.log_spectrum(drafts).mean(0).std()
+def test_a_long_window_loses_a_slow_modulation_and_a_tilt(rng):
+    real, X = rng.normal(size=(2, 6, 1, 8192))
+    X = (X + 0.5 * np.roll(X, 1, -1)) * (1 + 0.5 * np.sin(np.arange(8192) * np.pi / 2048))
+    made = match_coarsely(X, real, np.arange(6))
+    assert spectra.pooled(np.abs(made), 8).std() < 0.25 * spectra.pooled(np.abs(X), 8).std()
+    assert spectra.log_spectrum(made).mean(0).std() < 0.4 * spectra.log_spectrum(X).mean(0).std()
 
 
 def test_long_windows_get_their_count():
