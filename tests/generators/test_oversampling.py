@@ -72,3 +72,10 @@ def test_barycentres_keep_a_peak_that_a_mean_would_flatten():
     X = np.exp(-np.square(np.arange(60) - np.array([27, 30, 33.5])[:, None, None]) / 2)
     assert sample("dba", X, [0] * 3, 20).X.max(-1).min() > 0.85
     assert sample("smote", X, [0] * 3, 20).X.max(-1).min() < 0.7
+
+
+def test_smote_noise_half_blends_and_half_adds_noise():
+    data = plant()
+    made = sample("smote-noise", data.X, data.y, 20)
+    assert np.isnan(made.changes["blend"]).sum() == 10
+    assert (data.X[made.parents[:, 0]] != made.X).any((1, 2)).all()

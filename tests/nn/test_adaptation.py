@@ -46,3 +46,8 @@ def test_a_discrepancy_loss_brings_the_hidden_layers_together(method, monkeypatc
 def test_an_adversarial_loss_makes_the_domains_harder_to_tell_apart(method, kind, monkeypatch):
     opposed, unopposed = (np.mean(fitted(method, k, monkeypatch, kind)[1][-40:]) for k in (1, 0))
     assert opposed > unopposed + 0.05
+
+
+def test_a_soft_sensors_mmd_changes_what_it_learns(monkeypatch):
+    adapted, plain = (fitted("mmd", k, monkeypatch, SoftSensor)[0].state["weights"] for k in (1, 0))
+    assert not np.allclose(adapted["features.1.0.weight"], plain["features.1.0.weight"], atol=1e-3)
