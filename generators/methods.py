@@ -39,9 +39,9 @@ METHODS = {
     "vae": "latent.vae.VariationalAutoencoder",
     "bigan": "latent.bigan.BidirectionalGAN",
     "diffusion": "latent.diffusion.Diffusion",
-    "latent-smote": "latent.smote.LatentSmote",
+    "latent-smote": "latent.interpolation.LatentSmote",
     "sparse-filling": "latent.pooled_features.SparseFilling",
-    "rare-normals": "latent.rare_normals.RareNormals",
+    "rare-normals": "latent.interpolation.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 

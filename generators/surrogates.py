@@ -48,13 +48,9 @@ class Surrogates(Generator):
         """The windows that the codecs see."""
         return self.X
 
-    def shaper(self, key: Key) -> Shaper:
+    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
         """What turns one cluster's Gaussian noise into residuals."""
         return lambda noise, guides, anchors: noise
-
-    def windows_of(self, key: Key, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """New windows of one cluster, and their anchors among its members."""
-        return self.models[key].draw(count, rng, self.shaper(key))
 
     def _retimed(self, made: Samples, label: Label, rng: np.random.Generator) -> np.ndarray:
         """Where windows differ in timing, a trajectory with fresh noise is still a copy. Move its events."""
@@ -68,7 +64,7 @@ class Surrogates(Generator):
 
     def _draw_cluster(self, key: Key, count: int, rng: np.random.Generator) -> Samples:
         members = self.members[key]
-        X, anchors = self.windows_of(key, count, rng)
+        X, anchors = self.models[key].draw(count, rng, self.shaper(key, rng))
         return self.children(X, members[(anchors[:, None] + np.arange(len(members))) % len(members)])
 
 

@@ -89,7 +89,7 @@ class ConditionalGAN(NeuralGenerator, Surrogates):
         gan = fit_gan(start, patches, self.options, steps, rng, lambda n: progress("Training", n, steps))
         return weights_of(gan.generator)
 
-    def shaper(self, key: Key) -> Shaper:
+    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
         def shape(noise: np.ndarray, guides: np.ndarray, anchors: np.ndarray) -> np.ndarray:
             return self.network.shape_noise(0, noise, self._with_conditions(guides, key, anchors))
 

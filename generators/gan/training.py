@@ -1,4 +1,4 @@
-"""WGAN-GP training (Gulrajani et al. 2017), for many small GANs side by side."""
+"""WGAN-GP training (Gulrajani et al. 2017), for many small GANs side by side, until it stops paying."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,11 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from augment.generators.gan.losses import critic_loss, generator_loss, mean_of_seen, slopes_between
+from augment.generators.gan.losses import Screen, critic_loss, generator_loss, mean_of_seen, slopes_between
 from augment.generators.gan.networks import CRITIC_WIDTH, Critics, Generators, guides_of
 from augment.generators.gan.patches import Patches
-from augment.generators.gan.screening import Screen
-from augment.generators.gan.stopping import BestSoFar
 from augment.generators.methods import Options
 from augment.nn.devices import choose_device
 from augment.nn.training import Losses, OnStep, train
@@ -26,6 +24,43 @@ WEIGHT_CLIP = 0.2
 AVERAGING = 0.05
 CHECK_EVERY = 20
 MEASURED_PATCHES = 512
+DIRECTIONS = 32
+PATIENCE = 4
+MIN_GAIN = 0.01
+
+
+class BestSoFar:
+    """Keeps each cluster's best generator, by the sliced Wasserstein distance between its patches and real ones."""
+
+    def __init__(self, generator: Generators, real: Tensor, inputs: Tensor) -> None:
+        self._inputs, self._guides = inputs, guides_of(inputs, real.shape[-1]).flatten(2)
+        # Along random directions everything looks Gaussian. Along real patches, impacts stand out.
+        directions = torch.cat([real.flatten(2), self._guides], -1)[:, :DIRECTIONS]
+        self._directions = torch.nn.functional.normalize(directions, dim=-1)
+        self._real = self._slices(real)
+        self.generator = Generators(generator.layers).requires_grad_(False)
+        self.distances = self._distances(generator)
+        self._history = [float(self.distances.mean())]
+
+    def offer(self, generator: Generators) -> None:
+        """Take its weights for every cluster in which they are the best yet."""
+        distances = self._distances(generator)
+        better = distances < self.distances
+        for best, new in zip(self.generator.layers, generator.layers, strict=True):
+            best.copy_(new.where(better[:, None, None], best))
+        self.distances = torch.where(better, distances, self.distances)
+        self._history.append(float(self.distances.mean()))
+
+    @property
+    def stalled(self) -> bool:
+        history = self._history
+        return len(history) > PATIENCE and history[-1] >= (1 - MIN_GAIN) * history[-1 - PATIENCE]
+
+    def _distances(self, generator: Generators) -> Tensor:
+        return (self._slices(generator(self._inputs)) - self._real).square().mean((1, 2)).sqrt()
+
+    def _slices(self, patches: Tensor) -> Tensor:
+        return (self._directions @ torch.cat([patches.flatten(2), self._guides], -1).mT).sort(-1).values
 
 
 class Gan(NamedTuple):

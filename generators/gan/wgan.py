@@ -53,6 +53,6 @@ class ClusterGAN(NeuralGenerator, Surrogates):
             tuned.append(fit_gan(start, patches, options, most, rng, report).generator)
         return weights_of(Generators.joined(tuned))
 
-    def shaper(self, key: Key) -> Shaper:
+    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
         which = list(self.models).index(key)
         return lambda noise, guides, anchors: self.network.shape_noise(which, noise, guides)

@@ -7,6 +7,7 @@ import numpy as np
 
 from augment.core.progress import Progress
 from augment.generators.base import Weights
+from augment.generators.codecs.cluster import Shaper
 from augment.generators.codecs.noise import colour_of, coloured
 from augment.generators.gan.patches import PATCH_VALUES
 from augment.generators.neural import NeuralGenerator
@@ -64,7 +65,7 @@ class PatchGenerator(NeuralGenerator, Surrogates):
     def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
         """The patches that (..., values) codes stand for."""
 
-    def windows_of(self, key: Key, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
         guides, residuals = self.models[key].encoding
         known = self.encode(self._patches(residuals), self._given(guides, key), rng).swapaxes(1, 2)
         centre = known.mean((0, 2))[:, None]
@@ -76,7 +77,7 @@ class PatchGenerator(NeuralGenerator, Surrogates):
             frames = self.decode(codes.swapaxes(1, 2), given).reshape(len(given), -1, self.features)
             return frames[:, : guides.shape[-1]].swapaxes(1, 2)
 
-        return self.models[key].draw(count, rng, write)
+        return write
 
     def _patches(self, series: np.ndarray) -> np.ndarray:
         """Cut (n, features, frames) series into (n, patches, values)."""

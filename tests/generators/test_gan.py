@@ -5,10 +5,9 @@ from scipy import stats
 
 from augment.data.context import Context
 from augment.generators.gan import training
-from augment.generators.gan.losses import slopes_between
+from augment.generators.gan.losses import Screen, slopes_between
 from augment.generators.gan.networks import Generators, generator_inputs
 from augment.generators.gan.patches import Patches
-from augment.generators.gan.screening import Screen
 from augment.generators.gan.waveform import WaveformGAN
 from augment.generators.gan.wgan import ClusterGAN
 from augment.generators.methods import Options, generator_named
@@ -60,7 +59,7 @@ def test_windows_come_through_the_generator_that_training_returns(rng, monkeypat
     monkeypatch.setattr(f"{kind.__module__}.fit_gan", mute_the_first)
     gan = kind(Options(method=method, pretrain=False))
     gan.fit(rng.normal(size=(20, 1, 32)), np.repeat([0, 1], 10), Context("process"))
-    first, second = (gan.windows_of((label, 0), 30, rng)[0].std() for label in (0, 1))
+    first, second = (own.draw(30, rng, gan.shaper(key, rng))[0].std() for key, own in gan.models.items())
     assert first < 0.4
     assert (second > 0.8) == second_varies
 

@@ -13,7 +13,7 @@ from augment import InputError
 from augment.core.progress import silent
 from augment.data.context import Context
 from augment.generators.latent.diffusion import ANGLES, flow, noised
-from augment.generators.latent.smote import attended_factors
+from augment.generators.latent.interpolation import attended_factors
 from augment.generators.latent.vae import divergence
 from augment.generators.methods import Options, generator_named
 from tests.machines import bearings, plant, vibration

@@ -7,7 +7,7 @@ import numpy as np
 from augment.models.regression.base import FOLDS, MIN_VALUES, Method, Task, blocked_folds
 from augment.models.regression.deep import Perceptron
 from augment.models.regression.lags import lag_features
-from augment.models.regression.learners import Forest, RelevelledRidge, Ridge
+from augment.models.regression.shallow import Forest, RelevelledRidge, Ridge
 
 RELEVELLED = "relevelled"
 MEMBERS: dict[str, type[Method]] = {

@@ -9,8 +9,8 @@ NEED_TARGET = ("dann", "mmd")
 REGRESSORS = {
     DEFAULT_REGRESSOR: "ensemble.Ensemble",
     **dict.fromkeys(("source-only", "target-only", "pooled", *NEED_TARGET, "fine-tune"), "deep.Recurrent"),
-    "da-elm": "elm.AdaptingElm",
-    "just-in-time": "local.JustInTime",
+    "da-elm": "shallow.AdaptingElm",
+    "just-in-time": "shallow.JustInTime",
 }
 NEED_LABELLED_TARGET = ("target-only", "pooled", "fine-tune", "da-elm")
 
