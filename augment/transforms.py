@@ -11,8 +11,9 @@
 from augment.generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
 from augment.generators.transforms.base import Compose
 from augment.generators.transforms.process import OperatingPoint, Severity
+from augment.generators.transforms.speed import SpeedChange
 from augment.generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
-from augment.generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
+from augment.generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning
 
 __all__ = [
     "Background",

@@ -14,7 +14,7 @@ from augment.data.instruments import Instruments
 from augment.generators.methods import Options
 from augment.generators.samples import Columns, Samples, join
 from augment.generators.transforms.base import Step
-from augment.generators.transforms.vibration import AimedSpeedChange
+from augment.generators.transforms.speed import AimedSpeedChange
 
 SURPLUS = (100, 500)
 

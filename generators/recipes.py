@@ -13,8 +13,9 @@ from augment.generators.surrogates import Surrogates
 from augment.generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
 from augment.generators.transforms.base import Step
 from augment.generators.transforms.process import OperatingPoint, Severity
+from augment.generators.transforms.speed import SpeedChange
 from augment.generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
-from augment.generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning, SpeedChange
+from augment.generators.transforms.vibration import Background, PathChange, PhaseShift, Retuning
 
 FOR_ANY_DATA: dict[str, Step] = {
     "noise": Noise(),

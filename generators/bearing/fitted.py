@@ -16,7 +16,7 @@ from augment.generators.bearing.machine import Machine
 from augment.generators.bearing.search import Candidate, evolve, impact_features
 from augment.generators.bearing.variation import MIN_IMPACTS, Fault, Setup, fault_of
 from augment.generators.samples import Samples, join
-from augment.generators.transforms.vibration import AimedSpeedChange
+from augment.generators.transforms.speed import AimedSpeedChange
 from augment.signal import spectra
 from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
 from augment.signal.bearing import BEARING_HELP

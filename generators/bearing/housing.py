@@ -8,10 +8,10 @@ import numpy as np
 from scipy.signal import lfilter
 
 from augment.generators.transforms.base import log_uniform
-from augment.generators.transforms.vibration import FILTER_ORDER
 from augment.signal.arrays import to_unit_rms
 from augment.signal.resonances import Resonances
 
+FILTER_ORDER = 16
 RUN_IN = 384  # samples in which the ringing builds up, before a window begins
 MAX_MODES = 4
 # Modes lie where the sensor can measure them: within these shares of the rate, and no higher than housings ring.

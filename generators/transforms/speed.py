@@ -1,0 +1,96 @@
+"""Run a vibrating machine faster or slower."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from array_api_compat import array_namespace
+from scipy.fft import next_fast_len
+
+from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from augment.generators.transforms.looping import loop_length, looped
+from augment.generators.transforms.vibration import RUN_IN
+from augment.signal.arrays import Array, dc_and_ac, like, rms, to_unit_rms
+from augment.signal.resonances import Resonances
+from augment.signal.spectra import taper
+
+# A short filter takes out the broad resonances, and is too short to learn how the impacts repeat.
+FILTER_ORDER = 32
+GRAIN = 48  # samples: longer than an impact, and shorter than the gap between two
+RESAMPLED_SHARE = 0.5
+BANDS = 128
+# The fine spectrum is drawn this far back to the original, and less once the speed differs by about this share.
+MATCHED_SHARE, MATCHED_SPEEDS = 0.75, 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpeedChange(Transform):
+    """Impacts move closer or apart, and resonances stay where they are. RMS follows speed to a random power.
+
+    The resonances are filtered out, the excitation that is left is played at the new speed, and the resonances
+    ring again. One speed cannot show whether a tone follows the shaft. So half the windows are resampled, which
+    moves the tones, and in the others short grains are spaced anew, which leaves them.
+    """
+
+    min_ratio: float = 0.95
+    max_ratio: float = 1.05
+    min_exponent: float = 0.0
+    max_exponent: float = 1.0
+
+    def draw_ratios(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return log_uniform(self.min_ratio, self.max_ratio, count, rng)
+
+    def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
+        n, _, length = shape
+        ratio, size = self.draw_ratios(n, rng), next_fast_len(length + RUN_IN, real=True)
+        gain = ratio[:, None, None] ** rng.uniform(self.min_exponent, self.max_exponent, (n, 1, 1))
+        grain = np.where(rng.random(n) < RESAMPLED_SHARE, 1, GRAIN)
+        return {"speed_ratio": ratio, "gain": gain, "start": rng.random((n, 1))} | _grains(ratio, grain, size)
+
+    def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
+        xp, (level, ac), length = array_namespace(X), dc_and_ac(X), X.shape[-1]
+        unit, size = to_unit_rms(ac), drawn["grain_samples"].shape[-1]
+        resonances = Resonances.fit(unit, FILTER_ORDER, each=True)
+        source, loop = resonances.remove(unit), loop_length(unit)
+        layers = zip(drawn["grain_samples"], drawn["grain_mask"], strict=True)
+        moved = sum(looped(source, loop, drawn["start"], samples) * mask[:, None] for samples, mask in layers)
+        spectrum = xp.fft.rfft(moved) * resonances.response(size)
+        # Grains smear sharp resonances and fill the gaps between them.
+        before = xp.fft.rfft(unit * like(taper(length, np.dtype(float)), unit), n=size)
+        share = MATCHED_SHARE / (1 + (xp.log(drawn["speed_ratio"]) / MATCHED_SPEEDS) ** 2)
+        spectrum = spectrum * (_smooth_power(before) / _smooth_power(spectrum)) ** (share[:, None, None] / 2)
+        rung = xp.fft.irfft(spectrum, n=size)[..., -length:]
+        return level + to_unit_rms(dc_and_ac(rung)[1]) * (rms(ac) * drawn["gain"])
+
+
+@dataclass(frozen=True, kw_only=True)
+class AimedSpeedChange(SpeedChange):
+    """For one batch, whose windows each have a speed to reach."""
+
+    ratios: np.ndarray
+
+    def draw_ratios(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return self.ratios
+
+
+def _grains(ratio: np.ndarray, grain: np.ndarray, size: int) -> Parameters:
+    """Which source sample plays at each moment, in (layers, n, size) layers since faster grains overlap."""
+    grain, moments = grain[:, None].astype(np.float32), np.arange(size, dtype=np.float32)
+    spacing = grain / ratio[:, None].astype(np.float32)
+    latest = np.ceil((moments + 1) / spacing) - 1
+    number = latest - np.arange(math.ceil(ratio.max()), dtype=np.float32)[:, None, None]
+    into = moments - np.floor(number * spacing)
+    return {
+        "grain_samples": (number * grain + into).astype(np.int32),
+        "grain_mask": (into >= 0) & (into < grain),
+    }
+
+
+def _smooth_power(spectrum: Array) -> Array:
+    """Power under a moving average that is one band wide."""
+    xp, bins = array_namespace(spectrum), spectrum.shape[-1]
+    power, reach = xp.abs(spectrum) ** 2, max(bins // (2 * BANDS), 2)
+    totals = xp.cumulative_sum(xp.astype(power, xp.float64), axis=-1, include_initial=True)
+    first, last = (like(np.clip(np.arange(bins) + step, 0, bins), power) for step in (-reach, reach + 1))
+    bands = xp.take(totals, last, axis=-1) - xp.take(totals, first, axis=-1)
+    return xp.astype(bands + 1e-12 * totals[..., -1:] + 1e-20, power.dtype)
