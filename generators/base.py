@@ -1,8 +1,9 @@
 """What every generator shares. A subclass writes `draw`, and `prepare` or `learn` if it needs them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from augment.data.context import MIN_VIBRATION_LENGTH, Context, Kind, Label
 from augment.data.instruments import Instruments
 from augment.generators.methods import Options
 from augment.generators.samples import Columns, Samples, join
+from augment.generators.speeds import SpeedResponse
 from augment.generators.transforms.base import Step
-from augment.generators.transforms.speed import AimedSpeedChange
 
 SURPLUS = (100, 500)
 
@@ -29,6 +30,8 @@ class Generator(ABC):
     takes_conditions = False  # numbers such as load, and the speed of process data
     takes_unlabelled = False
     clustered_kinds: tuple[Kind, ...] = ()  # It measures each cluster of these kinds of data, even unasked.
+
+    recipe: Sequence[str] = ()  # What it chose to vary or keep, and why.
 
     def __init__(self, options: Options | None = None) -> None:
         self.options = options or Options()
@@ -76,7 +79,7 @@ class Generator(ABC):
         for label, count in filter(lambda item: item[1], counts.items()):
             made = self.draw(label, count, rng, conditions)
             if "rpm" in conditions and self.context.kind == "vibration" and "speed_ratio" not in made.changes:
-                made = self.transform(made, speed_change(made.rpm, conditions["rpm"], rng), rng)
+                made = self.at_speed(made, spread_over(conditions["rpm"], made.rpm, rng) / made.rpm, rng)
             parts.append(replace(made, X=self.as_recorded(made.X)))
         return join(parts)
 
@@ -115,10 +118,17 @@ class Generator(ABC):
         if "donor" in changes:
             donors = np.nan_to_num(changes.pop("donor"), nan=-1).astype(int)
             parents = np.c_[parents, np.append(np.flatnonzero(self.y == self.context.healthy), -1)[donors]]
-        # Stretched vibration has the rhythm of a slower shaft.
+        # Stretched vibration has the impacts of a slower shaft.
         stretch = changes.get("stretch", 1) if self.context.kind == "vibration" else 1
         rpm = made.rpm * changes.get("speed_ratio", 1) / stretch
         return replace(made, X=X, rpm=rpm, parents=parents, changes={**made.changes, **changes})
+
+    @cached_property
+    def speed_response(self) -> SpeedResponse:
+        return SpeedResponse.fit(self.X, self.y, self.context)
+
+    def at_speed(self, made: Samples, ratios: np.ndarray, rng: np.random.Generator) -> Samples:
+        return self.transform(made, self.speed_response.step(made.X, made.rpm, ratios), rng)
 
     def groups(self) -> dict[tuple[Label, int], np.ndarray]:
         """The rows of each cluster of each class."""
@@ -137,10 +147,6 @@ def spread_over(bounds: tuple[float, float], own: np.ndarray, rng: np.random.Gen
     """Values that cover a range evenly, in the order of the `own` values, so that each changes little."""
     ranks = np.lexsort([rng.random(len(own)), own]).argsort()
     return bounds[0] + (bounds[1] - bounds[0]) * (ranks + rng.random(len(own))) / len(own)
-
-
-def speed_change(rpm: np.ndarray, bounds: tuple[float, float], rng: np.random.Generator) -> AimedSpeedChange:
-    return AimedSpeedChange(ratios=spread_over(bounds, rpm, rng) / rpm)
 
 
 def with_surplus(levelling: Counts, counts: Counts) -> Counts:

@@ -25,7 +25,7 @@ TRANSFORM_METHODS = (
     "operating-point",
 )
 METHODS = {
-    DEFAULT_METHOD: "recipes.DefaultRecipe",
+    DEFAULT_METHOD: "recipes.default.DefaultRecipe",
     CLUSTER_METHOD: "gan.wgan.ClusterGAN",
     "cgan": "gan.cgan.ConditionalGAN",
     "waveform-wgan-gp": "gan.waveform.WaveformGAN",
@@ -42,7 +42,7 @@ METHODS = {
     "latent-smote": "latent.interpolation.LatentSmote",
     "sparse-filling": "latent.pooled_features.SparseFilling",
     "rare-normals": "latent.interpolation.RareNormals",
-} | dict.fromkeys(TRANSFORM_METHODS, "recipes.OneTransform")
+} | dict.fromkeys(TRANSFORM_METHODS, "recipes.base.OneTransform")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 
 

@@ -21,19 +21,24 @@ def waveform_indicators(X: np.ndarray) -> np.ndarray:
     return _waveform_indicators(np.ascontiguousarray(X, np.result_type(X, np.float32)))
 
 
+def compressed_waveform_indicators(X: np.ndarray) -> np.ndarray:
+    """The same on scales that suit a distance or a classifier: RMS, for one, as its log."""
+    rms, crest, kurtosis, skewness, mobility = np.moveaxis(waveform_indicators(X), -1, 0)
+    shape = np.log1p(crest), np.log1p(kurtosis), np.arcsinh(skewness), np.log(mobility + 0.01)
+    return np.stack([np.log(rms + RMS_FLOOR), *shape], -1)
+
+
 def condition_indicators(X: np.ndarray, kind: str) -> np.ndarray:
     """(n, channels, k) features for a classifier, of windows that are scaled to a usual spread of about 1.
 
-    The waveform indicators come first, compressed: RMS as its log. Vibration adds the shape of its log
+    The compressed waveform indicators come first. Vibration adds the shape of its log
     spectrum in bands, and process data its minimum, its maximum and the means of its segments.
     """
-    rms, crest, kurtosis, skewness, mobility = np.moveaxis(waveform_indicators(X), -1, 0)
-    shape = np.log1p(crest), np.log1p(kurtosis), np.arcsinh(skewness), np.log(mobility + 0.01)
     if kind == "vibration":
         rest = [centred(log_spectrum(X, BANDS))]
     else:
         rest = [X.min(-1, keepdims=True), X.max(-1, keepdims=True), pooled(X, SEGMENTS)]
-    return np.concatenate([np.stack([np.log(rms + RMS_FLOOR), *shape], -1), *rest], -1, dtype=np.float32)
+    return np.concatenate([compressed_waveform_indicators(X), *rest], -1, dtype=np.float32)
 
 
 @kernel

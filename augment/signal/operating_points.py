@@ -11,7 +11,7 @@ from augment.signal.spectra import centred, channel_spread
 
 NEIGHBOURS = 8
 # Healthy windows further apart than this many usual gaps are at different operating points.
-REACH = 4.0
+MAX_GAPS = 4.0
 # A channel is a set point if it stays exactly flat in this share of the healthy windows.
 FLAT_SHARE = 0.8
 
@@ -21,11 +21,10 @@ class OperatingPoints:
     """One for each healthy window."""
 
     levels: np.ndarray  # (m, channels)
-    baselines: (
-        np.ndarray
-    )  # (m, channels, length): the mean of the window and its neighbours, which has less noise
+    baselines: np.ndarray  # (m, channels, length): the mean of the window and its neighbours
     weights: np.ndarray  # (channels,): 1 over the healthy spread
     set_points: np.ndarray  # (channels, 1) mask
+    mean: np.ndarray  # (channels, length)
 
     @classmethod
     def fit(cls, healthy: np.ndarray) -> Self:
@@ -34,24 +33,30 @@ class OperatingPoints:
         weights = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         gaps = np.abs(levels[:, None] - levels) @ weights
         ordered = np.sort(gaps)[:, :NEIGHBOURS]
-        near = gaps <= np.minimum(ordered[:, -1:], REACH * np.median(ordered[:, :2].max(1)))
+        near = gaps <= np.minimum(ordered[:, -1:], MAX_GAPS * np.median(ordered[:, :2].max(1)))
         set_points = is_flat(healthy).mean(0) >= FLAT_SHARE
         means = np.tensordot(near / near.sum(1, keepdims=True), healthy, 1)
-        return cls(
-            levels, np.where(set_points, np.median(healthy, -1, keepdims=True), means), weights, set_points
+        baselines = np.where(set_points, np.median(healthy, -1, keepdims=True), means)
+        return cls(levels, baselines, weights, set_points, healthy.mean(0))
+
+    def nearest(self, X: Array) -> Array:
+        """The healthy window at each window's operating point. Summing absolute gaps lets a few channels be faulty."""
+        xp = array_namespace(X)
+        return xp.argmin(
+            xp.abs(xp.mean(X, axis=-1)[:, None] - like(self.levels, X)) @ like(self.weights, X), axis=1
         )
 
     def baseline_of(self, X: Array) -> Array:
-        """The baseline nearest to each window. Summing absolute gaps lets a few channels be faulty."""
-        xp = array_namespace(X)
-        gaps = xp.abs(xp.mean(X, axis=-1)[:, None] - like(self.levels, X)) @ like(self.weights, X)
-        return like(self.baselines, X)[xp.argmin(gaps, axis=1)]
+        return like(self.baselines, X)[self.nearest(X)]
 
-    def moved(self, X: Array, target: Array) -> Array:
-        """The windows on these baselines in place of their own. A channel that a fault has pinned stays there."""
-        return array_namespace(X).where(
-            is_flat(X) & ~like(self.set_points, X), X, X - self.baseline_of(X) + target
-        )
+    def moved(self, X: Array, target: Array, origin: Array) -> Array:
+        """The windows on other baselines. A channel that a fault has pinned stays there."""
+        return array_namespace(X).where(is_flat(X) & ~like(self.set_points, X), X, X - origin + target)
+
+    def scaled(self, X: Array, factor: Array, baseline: Array) -> Array:
+        """The windows with their residuals scaled. Set points and pinned channels stay."""
+        fixed = like(self.set_points, X) | is_flat(X)
+        return array_namespace(X).where(fixed, X, X + (X - baseline) * (factor - 1))
 
     def destinations(self, rows: np.ndarray) -> np.ndarray:
         """The baselines of these healthy windows, each at its own window's level."""

@@ -1,4 +1,4 @@
-"""Transforms of amplitude. They act on each channel's swing about its mean, so a constant stays constant."""
+"""Transforms of amplitude. They act on each channel's AC part, so a constant stays constant."""
 
 import math
 from dataclasses import dataclass
@@ -67,7 +67,9 @@ class MagnitudeWarp(Transform):
         return {"magnitude_warp": spread, "curve": rng.standard_normal((shape[0], 1, self.knots))}
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        log_gain = smooth_curves(drawn["curve"], X.shape[-1]) * drawn["magnitude_warp"][:, None, None]
+        log_gain = (
+            smooth_curves(to_unit_rms(drawn["curve"]), X.shape[-1]) * drawn["magnitude_warp"][:, None, None]
+        )
         return X + dc_and_ac(X)[1] * array_namespace(X).expm1(log_gain)
 
 

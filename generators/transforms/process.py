@@ -1,13 +1,12 @@
-"""Changes that a faulty process really undergoes. The fault is its departure from the nearest healthy state."""
+"""Changes that a faulty process really undergoes. The fault is its residual from the nearest healthy state."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from array_api_compat import array_namespace
 
 from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from augment.signal.arrays import Array, is_flat, like
+from augment.signal.arrays import Array
 from augment.signal.operating_points import OperatingPoints
 
 
@@ -31,8 +30,7 @@ class Severity(AgainstHealthy):
         return {"severity": log_uniform(self.min_factor, self.max_factor, shape[0], rng)}
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        scaled = X + (X - self.points.baseline_of(X)) * (drawn["severity"][:, None, None] - 1)
-        return array_namespace(X).where(like(self.points.set_points, X) | is_flat(X), X, scaled)
+        return self.points.scaled(X, drawn["severity"][:, None, None], self.points.baseline_of(X))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,4 +46,19 @@ class OperatingPoint(AgainstHealthy):
         }
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        return self.points.moved(X, drawn["target"])
+        return self.points.moved(X, drawn["target"], self.points.baseline_of(X))
+
+
+@dataclass(frozen=True, kw_only=True)
+class HealthyVariation(AgainstHealthy):
+    """Add up to `max_share` of how one of the `healthy` windows differs from their mean."""
+
+    max_share: float = 0.7
+
+    def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
+        donor, share = rng.integers(len(self.healthy), size=shape[0]), rng.uniform(-1, 1, shape[0])
+        residual = self.healthy[donor].reshape(shape) - self.points.mean
+        return {"healthy_variation": self.max_share * share, "donor": donor, "residual": residual}
+
+    def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
+        return X + drawn["healthy_variation"][:, None, None] * drawn["residual"]

@@ -33,6 +33,7 @@ class TimeWarp(Retiming):
 
     max_spread: float = 0.05
     knots: int = 4
+    interpolate: bool = True  # False takes the nearest samples, which keeps steps sharp.
 
     def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
         spread = rng.uniform(self.max_spread / 4, self.max_spread, shape[0])
@@ -40,7 +41,8 @@ class TimeWarp(Retiming):
 
     def times(self, samples: Array, drawn: dict[str, Array]) -> Array:
         log_pace = smooth_curves(drawn["curve"] * drawn["time_warp"][:, None], samples.shape[0] - 1)
-        return _times_at_pace(array_namespace(samples).exp(log_pace))
+        times = _times_at_pace(array_namespace(samples).exp(log_pace))
+        return times if self.interpolate else array_namespace(samples).round(times)
 
 
 @dataclass(frozen=True, kw_only=True)

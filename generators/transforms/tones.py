@@ -25,10 +25,15 @@ class ToneChange(Step):
 
     def change(self, X: np.ndarray, rng: np.random.Generator) -> Changed:
         times, phase = np.arange(X.shape[-1]), rng.random(len(X))
-        waves = harmonic_waves(self.frequency, HARMONICS, times)
-        weights = harmonic_weights(dc_and_ac(X)[1], waves)
-        rest = X - weights @ waves
+        rest, weights = without_harmonics(X, self.frequency)
         rest, changes = self.rest.change(rest, rng) if self.rest else (rest, {})
         waves = harmonic_waves(self.new_frequency, HARMONICS, times + (phase / self.new_frequency)[:, None])
         tones = (weights * np.reshape(self.gain, (-1, 1, 1)).astype(X.dtype)) @ waves
         return Changed(rest + tones, changes | {"tone_phase": phase})
+
+
+def without_harmonics(X: np.ndarray, frequency: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What is left of each window beside its tone, and the weights of the harmonics that were taken out."""
+    waves = harmonic_waves(frequency, HARMONICS, np.arange(X.shape[-1]))
+    weights = harmonic_weights(dc_and_ac(X)[1], waves)
+    return X - weights @ waves, weights

@@ -9,7 +9,8 @@ from augment.signal.spectra import centred, nonzero
 SHORTLIST = 4
 CALIBRATION_WINDOWS = 48
 # Below this correlation nothing is called a copy, however unlike each other the real windows are.
-MIN_LIKENESS = 0.8
+MIN_CORRELATION = 0.8
+ROUNDING = 3e-6  # of a correlation in float32
 
 
 class Originals:
@@ -24,7 +25,9 @@ class Originals:
         # Rescaled repeats among the real windows must not excuse copies.
         distinct = usual[usual < 1 - 1e-5]
         closest = np.quantile(distinct, 0.95, method="higher") if len(distinct) else 1 - 2e-5
-        self.limit = max(MIN_LIKENESS, (1 + float(closest)) / 2)
+        # Where real windows nearly coincide, they differ in few ways, and two can come far closer by chance.
+        gap = 1 - float(closest)
+        self.limit = max(MIN_CORRELATION, 1 - max(gap * min(0.5, gap**0.5), ROUNDING))
 
     def copied_by(self, X: np.ndarray, parents: np.ndarray) -> np.ndarray:
         """Which windows copy a real one, other than their (n, k) parents and those that overlap a parent."""

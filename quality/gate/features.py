@@ -1,17 +1,22 @@
 """Windows as the checks see them: in standard units, with each view computed once."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
+from scipy import ndimage
 
 from augment.data.context import Kind
 from augment.signal import spectra
+from augment.signal.indicators import compressed_waveform_indicators, condition_indicators
 
-COURSE_POINTS = 128
-OUTLINE_POINTS = 16
-RHYTHM_WEIGHT = 4.0
+TRAJECTORY_POINTS = 128
+POOLED_POINTS = 16
+ENVELOPE_WEIGHT = 4.0
+COARSE_BANDS = 32
+# The shape of a spectrum is taken above this share of its mean power, where a little noise changes nothing.
+SHAPE_FLOOR = 0.03
 
 
 @dataclass(frozen=True)
@@ -43,48 +48,87 @@ class Units:
         return Features(standard, self.kind, np.where(speed > 0, speed, 1.0))
 
 
+def view(compute: Callable[["Features"], np.ndarray]) -> Any:
+    """A property that is computed once. `cached_property` would make all threads wait for each other."""
+
+    def get(self: "Features") -> np.ndarray:
+        if (name := compute.__name__) not in self.views:
+            whole, rows = self.part_of or (None, None)
+            self.views[name] = compute(self) if whole is None else getattr(whole, name)[rows]
+        return self.views[name]
+
+    return property(get, doc=compute.__doc__)
+
+
 @dataclass(frozen=True)
 class Features:
     X: np.ndarray
     kind: Kind
     speed: np.ndarray  # relative to the usual one
+    part_of: tuple["Features", np.ndarray] | None = None
+    views: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.X)
 
-    @cached_property
-    def strength(self) -> np.ndarray:
-        """The (n, channels) log of how far each channel strays from its mean."""
-        return np.log(np.abs(spectra.centred(self.X)).mean(-1) + 1e-3)
+    def take(self, rows: np.ndarray) -> "Features":
+        """Some of the windows, perhaps several times each. Their views are computed once, for the whole."""
+        return Features(self.X[rows], self.kind, self.speed[rows], (self, rows))
 
-    @cached_property
+    @view
+    def log_rms(self) -> np.ndarray:
+        """The (n, channels) log of the RMS of the AC part."""
+        return np.log(self.X.std(-1) + 1e-3)
+
+    @view
     def spectrum(self) -> np.ndarray:
-        """The shape of the log spectrum, apart from loudness."""
+        """The shape of the log spectrum, apart from RMS."""
         return spectra.centred(spectra.log_spectrum(self.X))
 
-    @cached_property
+    @view
+    def band_shares(self) -> np.ndarray:
+        """Each wide band's share of the power. Neighbours overlap, so that a tone can cross between them."""
+        power = ndimage.convolve1d(spectra.pooled(np.exp(self.spectrum), 2 * COARSE_BANDS), [1, 2, 1])[
+            ..., ::2
+        ]
+        return power / power.sum(-1, keepdims=True)
+
+    @view
+    def spectral_shape(self) -> np.ndarray:
+        """One vector per window, which is 0 for a flat spectrum."""
+        shares = self.band_shares
+        return spectra.centred(np.log(shares + SHAPE_FLOOR / shares.shape[-1])).reshape(len(self), -1)
+
+    @view
+    def indicators(self) -> np.ndarray:
+        """Condition indicators, one vector per window. Vibration's spectrum is left to other views."""
+        if self.kind == "process":
+            return condition_indicators(self.X, self.kind).reshape(len(self), -1)
+        return compressed_waveform_indicators(self.X).reshape(len(self), -1)
+
+    @view
     def envelope_spectrum(self) -> np.ndarray:
         return spectra.envelope_spectrum(self.X)
 
-    @cached_property
-    def rhythm(self) -> np.ndarray:
+    @view
+    def envelope_bands(self) -> np.ndarray:
         return spectra.envelope_bands(self.envelope_spectrum, self.speed)
 
-    @cached_property
+    @view
     def amplitudes(self) -> np.ndarray:
-        """Quantiles about the mean. Those of vibration are in units of its loudness, which is judged apart."""
+        """Quantiles about the mean. Those of vibration are in units of its RMS, which is judged apart."""
         quantiles = spectra.amplitudes(self.X)
-        return quantiles / np.exp(self.strength)[..., None] if self.kind == "vibration" else quantiles
+        return quantiles / np.exp(self.log_rms)[..., None] if self.kind == "vibration" else quantiles
 
-    @cached_property
-    def course(self) -> np.ndarray:
-        return spectra.pooled(self.X, COURSE_POINTS)
+    @view
+    def trajectory(self) -> np.ndarray:
+        return spectra.pooled(self.X, TRAJECTORY_POINTS)
 
-    @cached_property
+    @view
     def features(self) -> np.ndarray:
         """One vector per window, for comparing classes and sets."""
         if self.kind == "vibration":
-            parts = [self.spectrum, RHYTHM_WEIGHT * self.rhythm]
+            parts = [self.spectrum, ENVELOPE_WEIGHT * self.envelope_bands]
         else:
-            parts = [np.arcsinh(spectra.pooled(self.X, OUTLINE_POINTS))]
-        return np.concatenate([*parts, self.strength[..., None]], -1, dtype=np.float64).reshape(len(self), -1)
+            parts = [np.arcsinh(spectra.pooled(self.X, POOLED_POINTS))]
+        return np.concatenate([*parts, self.log_rms[..., None]], -1, dtype=np.float64).reshape(len(self), -1)

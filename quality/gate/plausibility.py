@@ -4,7 +4,8 @@ import numpy as np
 
 from augment.core.parallel import kernel
 from augment.quality.gate.features import Features
-from augment.quality.gate.reference import Reference
+from augment.quality.gate.reference import Reference, nearest
+from augment.signal.indicators import WAVEFORM_INDICATORS, waveform_indicators
 from augment.signal.spectra import centred, nonzero
 
 RIDGE = 0.01
@@ -28,7 +29,7 @@ def slew(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
 
 
 def spike(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
-    """The log of how much more the peak towers over its neighbours than real peaks do. A real blow rings."""
+    """The log of how much more the peak towers over its neighbours than real peaks do. A real impact rings."""
 
     def loneliness(X: np.ndarray) -> np.ndarray:
         size = np.abs(centred(X))
@@ -38,6 +39,17 @@ def spike(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
         return np.log((size.max(-1) + 1e-3) / (neighbours + 1e-3))
 
     return _excess(loneliness(new.X), loneliness(real.windows.X), usable)
+
+
+def too_even(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """How much lower the kurtosis is than the real windows', on a scale that heavy tails cannot stretch."""
+
+    def evenness(windows: Features) -> np.ndarray:
+        return 3 / np.maximum(
+            waveform_indicators(windows.X)[..., WAVEFORM_INDICATORS.index("kurtosis")], 3
+        ).max(1)
+
+    return nearest(np.maximum(evenness(new)[:, None] - evenness(real.windows), 0), usable)
 
 
 def stuck(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:

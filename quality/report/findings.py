@@ -11,8 +11,9 @@ from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.quality.distances.set_measures import frechet_distance, separability
 from augment.quality.gate.checks import CHECKS, MEANINGS
 from augment.quality.gate.features import Features
-from augment.quality.gate.gate import Gate, Standard, Verdicts
+from augment.quality.gate.gate import Gate, Verdicts
 from augment.quality.gate.sets import MIN_VARIETY, judge_set
+from augment.quality.gate.standard import Standard
 
 # Real windows themselves pass at about the pass rate, and this far below it is still like them.
 SAMPLING_MARGIN = 0.15
@@ -65,7 +66,7 @@ def examine(
     figures, set_reason, missed = _window_figures(verdicts, standard) if standard else [], "", 0
     if standard and sample:
         real, total = standard.reference.windows, len(np.unique(clusters))
-        whole = judge_set(sample.features, real.features, standard.apart)
+        whole = judge_set(sample.features, real.features, standard.reference.apart)
         set_reason, missed = whole.reason, _missed_clusters(sample, real, clusters)
         figures += [
             Figure("MMD", whole.mmd, whole.real_mmd, whole.mmd_limit),

@@ -72,7 +72,7 @@ class Inquiry:
     def _refusal(self, row: int, real: Side) -> Refusal:
         """A refused window beside the nearest real one, in the channel where they differ most."""
         window, units = self.candidates.take(slice(row, row + 1)), self.gate.units
-        gaps = np.abs(_outline(real, units) - _outline(window, units)).sum(-1)
+        gaps = np.abs(_summary(real, units) - _summary(window, units)).sum(-1)
         nearest = gaps.sum(1).argmin()
         c, title = gaps[nearest].argmax(), f"Candidate {row}: {self.verdicts.reason[row]}"
         return Refusal(title, window.X[0, c], real.X[nearest, c], self.quantities[c])
@@ -86,8 +86,8 @@ def _worst_refused(verdicts: Verdicts) -> np.ndarray:
     return np.r_[rows[firsts[np.argsort(-counts)]], np.delete(rows, firsts)][:REFUSALS]
 
 
-def _outline(windows: Side, units: Units) -> np.ndarray:
-    """Each channel's level, range, strength and flatness."""
+def _summary(windows: Side, units: Units) -> np.ndarray:
+    """Each channel's level, range, RMS and flatness."""
     seen = units.see(*windows)
     level, extent, flat = seen.X.mean(-1), np.ptp(seen.X, axis=-1), (np.diff(seen.X) == 0).mean(-1)
-    return np.stack([np.arcsinh(level), np.arcsinh(extent), seen.strength, flat], -1)
+    return np.stack([np.arcsinh(level), np.arcsinh(extent), seen.log_rms, flat], -1)

@@ -40,7 +40,7 @@ def test_jobs_run_in_the_workers(client):
         assert set(run(range(20))) == set(client.run(os.getpid).values())
 
 
-@pytest.digest.parametrize(
+@pytest.mark.parametrize(
     ("machine", "method"), [(bearings, "default"), (plant, "default"), (bearings, "wgan-gp")]
 )
 def test_generate_equals_the_local_result(client, machine, method):

@@ -127,6 +127,7 @@ def _settings(request: Request, fitted: FittedGenerator, classes: list[dict[str,
         "seed": int(request.seed),
         "pass_rate": fitted_with.pass_rate if fitted_with.gate else None,
         "select": fitted_with.select,
+        "recipe": list(fitted.generator.recipe),
         "classes": classes,
     }
 

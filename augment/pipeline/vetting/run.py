@@ -116,4 +116,4 @@ def _declared(given: Windows, known: Windows) -> Declared:
         return Declared.nothing(len(given))
     rows, places = find_rows(known, given), np.full(len(given) + 1, NO_PARENT)
     places[rows[rows != NO_PARENT]] = np.flatnonzero(rows != NO_PARENT)
-    return Declared(places[given.parents[:, :2]], given.changes)
+    return Declared(places[given.parents], given.changes)

@@ -1,0 +1,119 @@
+"""The default recipe for process data and machine cycles, fitted to the real windows."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from augment.data.context import Label
+from augment.generators.base import Conditions
+from augment.generators.clustering import SHAPE_POINTS, shape_matters
+from augment.generators.recipes.base import Recipe
+from augment.generators.recipes.variation import severity_factors
+from augment.generators.samples import Samples, join
+from augment.generators.surrogates import Surrogates
+from augment.generators.transforms.amplitude import Scaling
+from augment.generators.transforms.base import Step
+from augment.generators.transforms.process import HealthyVariation, OperatingPoint, Severity
+from augment.generators.transforms.timing import TimeWarp
+from augment.quality.distances import dtw
+from augment.signal.arrays import dc_and_ac, rms
+from augment.signal.spectra import channel_spread, nonzero, pooled
+
+SURROGATE_SHARE = 0.5
+# Some faults look like no healthy state with something added, and only their unmoved windows pass the gate.
+MOVED_SHARE = 0.7
+MIN_SEVERITY = 1.25
+TIMING_WINDOWS, TIMING_SHARES = 24, np.array([0, 0.01, 0.02, 0.04, 0.08, 0.16])
+# `TimeWarp` moves a sample by this share of the window, as RMS, for each unit of its `max_spread`.
+SHIFT_BY_SPREAD = 0.085
+MAX_WARP = 0.25
+
+log = logging.getLogger("augment")
+
+
+class ProcessRecipe(Recipe):
+    """Healthy windows show what may vary without a fault: the operating point and the noise, or shape and timing."""
+
+    def prepare(self, rng: np.random.Generator) -> None:
+        usual = (
+            self.healthy
+            if len(self.healthy) > 1
+            else self.X[self.y == max(self.labels, key=self.y.tolist().count)]
+        )
+        scaled = pooled((usual - usual[:1, :, :1]) / nonzero(channel_spread(usual)), SHAPE_POINTS)
+        self.steps: list[Step] = []
+        self.severity: dict[object, float] = {}
+        self.surrogates: Surrogates | None = None
+        self.recipe = self._fit_cycles(scaled) if shape_matters(scaled) else self._fit_levels(rng)
+        if len(self.healthy) < 2:
+            log.warning(
+                "Without healthy windows, severity and operating point are not varied; see --healthy-label."
+            )
+            self.steps.append(Scaling())
+        level, ac = dc_and_ac(self.X.astype(np.float64))
+        spread = np.maximum(np.ptp(level, axis=0), np.ptp(rms(ac), axis=0))
+        self.standardised = (spread < 1e-3 * rms(ac).min(0)) & (len(self.X) > 2)
+        if self.standardised.any():
+            self.recipe.append("Mean and RMS are kept, since every real window is standardised.")
+
+    def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
+        fresh = rng.binomial(count, SURROGATE_SHARE) if self.surrogates else 0
+        made = self.real_windows(label, count - fresh, rng)
+        if self.surrogates and fresh:
+            made = join([made, self.surrogates.sample({label: fresh}, rng)]).take(rng.permutation(count))
+        if factor := self.severity.get(label):
+            made = self.transform(
+                made, Severity(healthy=self.healthy, min_factor=1 / factor, max_factor=factor), rng
+            )
+        for step in self.steps:
+            made = self.transform(made, step, rng)
+        return self._standardise(made) if self.standardised.any() else made
+
+    def _standardise(self, made: Samples) -> Samples:
+        (level, real), ac = dc_and_ac(self.X[:1]), dc_and_ac(made.X)[1]
+        gains = np.where(self.standardised, nonzero(rms(real)) / nonzero(rms(ac)), 1)
+        changes = {**made.changes, "channel_gain": np.abs(np.log(gains)).max((1, 2))}
+        return replace(made, X=np.where(self.standardised, level + gains * ac, made.X), changes=changes)
+
+    def _fit_cycles(self, scaled: np.ndarray) -> list[str]:
+        shift = _timing_spread(scaled[:TIMING_WINDOWS])
+        self.steps.append(TimeWarp(max_spread=min(shift / SHIFT_BY_SPREAD, MAX_WARP), interpolate=False))
+        if len(self.healthy) > 1:
+            self.steps.append(HealthyVariation(healthy=self.healthy))
+        return [
+            "Healthy windows differ most in shape, so new ones take on part of such a difference.",
+            f"Timing varies by about {min(shift, MAX_WARP * SHIFT_BY_SPREAD):.1%} of a window. Real timing varies "
+            f"by {shift:.1%}.",
+        ]
+
+    def _fit_levels(self, rng: np.random.Generator) -> list[str]:
+        seed = int(rng.integers(2**32))
+        self.surrogates = Surrogates().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
+        choices = [
+            "Windows differ most in level and noise, so half the new ones get fresh noise. Timing is kept."
+        ]
+        if len(self.healthy) > 1:
+            self.steps.append(move := OperatingPoint(healthy=self.healthy, probability=MOVED_SHARE))
+            residuals = (self.X - move.points.baseline_of(self.X)).mean(-1)
+            usual = np.abs(residuals[self.y == self.context.healthy]).mean(0)
+            self.severity = severity_factors(
+                np.arcsinh(residuals / nonzero(usual) / 10), self.y, MIN_SEVERITY
+            )
+            least, most = (f(self.severity.values()) - 1 for f in (min, max))
+            choices += [
+                "Faults move to the operating points of the healthy windows. Set points stay flat.",
+                f"Severity varies by up to {least:.0%} to {most:.0%}: as within each class, and less where two "
+                "faults differ only in severity.",
+            ]
+        return choices
+
+
+def _timing_spread(X: np.ndarray) -> float:
+    """How far events lie apart in two windows, as a share of the window, by how a wider DTW band lowers the distance.
+
+    It is near 0 where warping explains little of the difference.
+    """
+    bands = np.unique(np.rint(TIMING_SHARES * X.shape[-1]).astype(int))
+    costs = np.array([np.square(dtw(X, X, band=band)).mean() for band in bands])
+    return float(np.trapezoid((costs - costs[-1]) / nonzero(costs[0]), bands / X.shape[-1]))
