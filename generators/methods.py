@@ -43,6 +43,8 @@ METHODS = {
     "sparse-filling": "latent.pooled_features.SparseFilling",
     "rare-normals": "latent.interpolation.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.base.OneTransform")
+# These adjust their windows towards statistics of the real ones, which the gate measures too.
+MATCH_STATISTICS = ("surrogate", CLUSTER_METHOD, "cgan", "vae", "bigan", "diffusion", "simulator")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 
 

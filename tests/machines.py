@@ -47,6 +47,26 @@ def plant(count=10, seed=0, labels=("normal", "leak", "hot"), **options):
     return Windows(X, np.repeat(labels, count), channels=["pressure", "flow", "temperature", "set point"])
 
 
+def currents(count=10, seed=0):
+    """Three phases of a 50 Hz current. A short raises the first, by a severity of its own in each window."""
+    rng, y = np.random.default_rng(seed), np.repeat(["normal", "short"], count)
+    turns = rng.normal(50, 0.02, (len(y), 1, 1)) * np.arange(400) / 1000 + rng.random((len(y), 1, 1))
+    amplitude = rng.normal(10, 0.02, (len(y), 3, 1))
+    amplitude[y == "short", 0] *= rng.uniform(1.2, 1.5, (count, 1))
+    X = amplitude * np.sin(2 * np.pi * (turns + np.arange(3)[:, None] / 3))
+    noise = rng.lognormal(-4, 0.7, (len(y), 1, 1)) * rng.standard_normal(X.shape)
+    return Windows((X + noise).astype(np.float32), y, rate=1000)
+
+
+def cycles(count=20, seed=0, jitter=4.0):
+    """Standardised cycles with one pulse, whose time varies by `jitter` samples. A fault adds a second pulse."""
+    rng, y = np.random.default_rng(seed), np.repeat(["normal", "double"], count)
+    times = np.arange(120) - rng.normal(40, jitter, (len(y), 1))
+    X = np.exp(-np.square(times / 6)) + (y == "double")[:, None] * np.exp(-np.square((times - 40) / 4))
+    X += rng.normal(0, 0.1, (len(y), 1)) * np.linspace(-1, 1, 120) + rng.normal(0, 0.005, X.shape)
+    return Windows((X - X.mean(1, keepdims=True)) / X.std(1, keepdims=True), y, kind="process")
+
+
 def envelope_peak_hz(X, low=60, high=260):
     """The strongest line of the windows' mean envelope spectrum, measured apart from the code under test."""
     squared = np.square(X - X.mean(-1, keepdims=True))

@@ -34,7 +34,7 @@ def quality_report(
     seed: options.Seed = 0,
     reading: dict[str, Any],
 ) -> None:
-    """Say which synthetic windows could pass for real, and what to do about the others.
+    """Say which synthetic windows are sound, whether they help, and what to do about the others.
 
     \b
     Example:
@@ -66,6 +66,8 @@ def quality_report(
     )
     for line in [*(f"{c.label}: {c.advice}" for c in report.classes if c.verdict != "use"), *report.notes]:
         terminal.say(line)
+    if report.usefulness:
+        terminal.say(str(report.usefulness))
     for path in filter(None, writers):
         terminal.say(f"Wrote {path}.")
     if keep and keep not in writers:

@@ -17,8 +17,9 @@ from augment.generators.transforms.base import Step
 from augment.generators.transforms.process import HealthyVariation, OperatingPoint, Severity
 from augment.generators.transforms.timing import TimeWarp
 from augment.quality.distances import dtw
+from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.arrays import dc_and_ac, rms
-from augment.signal.spectra import channel_spread, nonzero, pooled
+from augment.signal.spectra import centred, channel_spread, nonzero, pooled
 
 SURROGATE_SHARE = 0.5
 # Some faults look like no healthy state with something added, and only their unmoved windows pass the gate.
@@ -28,6 +29,7 @@ TIMING_WINDOWS, TIMING_SHARES = 24, np.array([0, 0.01, 0.02, 0.04, 0.08, 0.16])
 # `TimeWarp` moves a sample by this share of the window, as RMS, for each unit of its `max_spread`.
 SHIFT_BY_SPREAD = 0.085
 MAX_WARP = 0.25
+CYCLE_MISMATCH = 0.3
 
 log = logging.getLogger("augment")
 
@@ -45,7 +47,7 @@ class ProcessRecipe(Recipe):
         self.steps: list[Step] = []
         self.severity: dict[object, float] = {}
         self.surrogates: Surrogates | None = None
-        self.recipe = self._fit_cycles(scaled) if shape_matters(scaled) else self._fit_levels(rng)
+        self.recipe = self._fit_cycles(scaled) if _are_cycles(scaled) else self._fit_levels(rng)
         if len(self.healthy) < 2:
             log.warning(
                 "Without healthy windows, severity and operating point are not varied; see --healthy-label."
@@ -107,6 +109,13 @@ class ProcessRecipe(Recipe):
                 "faults differ only in severity.",
             ]
         return choices
+
+
+def _are_cycles(X: np.ndarray) -> bool:
+    """Whether windows differ mainly in shape, and yet repeat one another's shape, which slow noise would not."""
+    shapes = centred(X).reshape(len(X), -1).astype(np.float64)
+    to_nearest = np.sort(squared_distances(shapes, shapes))[:, min(len(X) - 1, 1)]
+    return shape_matters(X) and np.median(to_nearest) < CYCLE_MISMATCH * np.median(np.square(shapes).sum(1))
 
 
 def _timing_spread(X: np.ndarray) -> float:

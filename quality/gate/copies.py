@@ -21,7 +21,7 @@ class Originals:
         self._spectra = _unit_spectra(X)
         self._magnitudes = _magnitudes(self._spectra, self._length)
         sample = X[:CALIBRATION_WINDOWS]
-        usual = self._closest(_unit_spectra(sample), 0.0, hidden=overlaps(sample, X))
+        usual = self._closest(_unit_spectra(sample), 0.0, hidden=overlaps(sample, X))[0]
         # Rescaled repeats among the real windows must not excuse copies.
         distinct = usual[usual < 1 - 1e-5]
         closest = np.quantile(distinct, 0.95, method="higher") if len(distinct) else 1 - 2e-5
@@ -36,14 +36,20 @@ class Originals:
             known, places = np.unique(parents, return_inverse=True)
             kin = overlaps(self._X[known], self._X) & (known >= 0)[:, None]
             hidden = kin[places.reshape(parents.shape)].any(1)
-        return self._closest(_unit_spectra(X), self.limit, hidden) > self.limit
+        return self._closest(_unit_spectra(X), self.limit, hidden)[0] > self.limit
 
-    def _closest(self, spectra: np.ndarray, above: float, hidden: np.ndarray | None = None) -> np.ndarray:
+    def most_correlated(self, X: np.ndarray) -> np.ndarray:
+        """The real window that each correlates with best, at any shift."""
+        return self._closest(_unit_spectra(X), 0.0)[1]
+
+    def _closest(
+        self, spectra: np.ndarray, above: float, hidden: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         # No shift can correlate better than the magnitudes do, and those take one matrix product.
         bounds = _magnitudes(spectra, self._length) @ self._magnitudes.T
         if hidden is not None:
             bounds[hidden] = -1
-        best = np.zeros(len(spectra))
+        best, which = np.zeros(len(spectra)), bounds.argmax(1)
         for _ in range(min(SHORTLIST, bounds.shape[1])):
             nearest = bounds.argmax(1)
             rows = np.flatnonzero(bounds.max(1) > above)
@@ -51,8 +57,10 @@ class Originals:
             originals = self._spectra[nearest[rows]]
             for direction in (originals.conj(), originals):
                 correlation = fft.irfft((spectra[rows] * direction).sum(1), self._length)
-                best[rows] = np.maximum(best[rows], np.abs(correlation).max(-1))
-        return best
+                peak = np.abs(correlation).max(-1)
+                which[rows] = np.where(peak > best[rows], nearest[rows], which[rows])
+                best[rows] = np.maximum(best[rows], peak)
+        return best, which
 
 
 def _unit_spectra(X: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ FAIR_SHARE_PART, FAIR_SHARE_WINDOWS = 0.1, 5
 MIN_HALF = 4
 HALVINGS = 3
 
-USE, FILTER, NARROW, REJECT = "use", "filter", "narrow", "do not use"
+USE, FILTER, NARROW, VARIED, REJECT = "use", "filter", "narrow", "varied", "do not use"
 
 
 class Figure(NamedTuple):
@@ -50,6 +50,8 @@ class Finding:
     set_refused_for: str
     figures: list[Figure]
     notes: list[str]
+    changed_copies: int  # how many candidates were judged as such. `figures` are of the others.
+    copy_figures: list[Figure]
 
     @property
     def usable_share(self) -> float:
@@ -58,12 +60,13 @@ class Finding:
 
 
 def examine(
-    label: Label, verdicts: Verdicts, gate: Gate, sample: Features | None, clusters: np.ndarray
+    label: Label, verdicts: Verdicts, gate: Gate, sample: Features | None, clusters: np.ndarray, helps: bool
 ) -> Finding:
     """`sample` is drawn from the accepted candidates, and `clusters` numbers those of the gate's references."""
     standard, accepted = gate.standards.get(label), int(verdicts.accepted.sum())
     refused = dict(Counter(verdicts.reason[~verdicts.accepted].tolist()).most_common())
-    figures, set_reason, missed = _window_figures(verdicts, standard) if standard else [], "", 0
+    figures, copy_figures = (_window_figures(label, verdicts, gate, changed) for changed in (False, True))
+    set_reason, missed = "", 0
     if standard and sample:
         real, total = standard.reference.windows, len(np.unique(clusters))
         whole = judge_set(sample.features, real.features, standard.reference.apart)
@@ -75,10 +78,29 @@ def examine(
             *_against_halves(sample.features, real.features),
         ]
     verdict, advice = _advise(accepted / len(verdicts.reason), gate.pass_rate, refused, set_reason, missed)
+    if helps and verdict in (REJECT, FILTER):
+        verdict, advice = (
+            VARIED,
+            (
+                f"Many are unlike the real windows, most often for {next(iter(refused), set_reason)}, but they lower the "
+                "held-out error. If they are varied on purpose, train on them, and confirm it with augment evaluate."
+            ),
+        )
     known = [figure for figure in figures if np.isfinite(figure.synthetic)]
     notes = _notes(standard) if standard else []
+    total, copies = len(verdicts.reason), int(verdicts.changed.sum())
     return Finding(
-        label, len(verdicts.reason), accepted, refused, verdict, advice.strip(), set_reason, known, notes
+        label,
+        total,
+        accepted,
+        refused,
+        verdict,
+        advice.strip(),
+        set_reason,
+        known,
+        notes,
+        copies,
+        copy_figures,
     )
 
 
@@ -113,11 +135,14 @@ def _advise(
     return (FILTER, filtering) if filtering else (USE, "They pass about as often as real windows do.")
 
 
-def _window_figures(verdicts: Verdicts, standard: Standard) -> list[Figure]:
-    judged = verdicts.scores[~np.isnan(verdicts.scores).all(1)]
-    medians = np.median(judged, 0) if len(judged) else np.full(len(CHECKS), np.nan)
-    values = zip(CHECKS, medians.tolist(), *(limit.tolist() for limit in standard.limits), strict=True)
-    return [Figure(check.name, *numbers) for check, *numbers in values]
+def _window_figures(label: Label, verdicts: Verdicts, gate: Gate, changed: bool) -> list[Figure]:
+    """The median scores of the changed copies, or of the new samples, in the checks that they were held to."""
+    judged = verdicts.scores[(verdicts.changed == changed) & ~np.isnan(verdicts.scores).all(1)]
+    if not len(judged):
+        return []
+    columns = (own.tolist() for own in (np.median(judged, 0), *gate.limits_of(label, changed=changed)))
+    figures = (Figure(check.name, *numbers) for check, *numbers in zip(CHECKS, *columns, strict=True))
+    return [figure for figure in figures if np.isfinite(figure.synthetic + figure.limit)]
 
 
 def _missed_clusters(new: Features, real: Features, clusters: np.ndarray) -> int:

@@ -12,7 +12,7 @@ from augment.signal.bearing import fault_named_by
 
 REAL, SYNTHETIC, REFUSED, GUIDE = "#1f5fa8", "#e07b1a", "#c0392b", "#777777"
 WAVEFORMS = 2
-COURSES = 8
+TRAJECTORIES = 8
 PLOT_POINTS = 2048
 HIGHEST_ORDER = 20
 
@@ -29,7 +29,7 @@ def panels_for(context: Context) -> dict[str, Panel]:
             "Amplitudes": amplitudes,
         }
     return {
-        "Windows": courses,
+        "Windows": trajectories,
         "Median and 10 to 90% band": bands,
         "Mean spectrum": mean_spectra,
         "Values": amplitudes,
@@ -44,9 +44,9 @@ def waveforms(axes: Axes, pair: Pair) -> None:
     axes.set(yticks=[], ylabel=f"{pair.quantity}, {step:.2g} apart")
 
 
-def courses(axes: Axes, pair: Pair) -> None:
+def trajectories(axes: Axes, pair: Pair) -> None:
     for X, _, colour in _sides(pair)[::-1]:
-        for window in X[:COURSES]:
+        for window in X[:TRAJECTORIES]:
             trace(axes, window, pair.context.rate, colour, width=0.8)
     axes.set_ylabel(pair.quantity)
 

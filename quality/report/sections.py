@@ -41,7 +41,7 @@ class Inquiry:
     quantities: list[str]  # each channel's name and unit
     candidates: Side
     verdicts: Verdicts
-    transformed: np.ndarray  # which candidates are meant to differ from the real windows
+    helped: list[Label]  # the classes whose candidates lower the held-out error
 
     def section(self, label: Label, rows: np.ndarray, real: Side, clusters: np.ndarray) -> Section:
         """`rows` are the class's candidates in random order, and `real` the gate's references for it."""
@@ -50,8 +50,8 @@ class Inquiry:
         accepted, refused = (
             self._see(rows[mask]) for mask in (verdicts.accepted, finite & ~verdicts.accepted)
         )
-        plain = verdicts.accepted & ~self.transformed[rows]
-        finding = examine(label, verdicts, gate, self._see(rows[plain]), clusters)
+        plain = verdicts.accepted & ~verdicts.changed
+        finding = examine(label, verdicts, gate, self._see(rows[plain]), clusters, label in self.helped)
         if label not in gate.standards or not finite.any():
             return Section(finding, None, [], [])
         real, worst = real.take(slice(PLOTTED_WINDOWS)), _worst_refused(verdicts)

@@ -99,3 +99,42 @@ def test_a_page_is_made_when_nothing_can_be_drawn_or_kept(run):
     result = run("quality-report real.npz new.npz --out r.html --keep k.npz")
     assert "unknown class" in Path("r.html").read_text("utf-8")
     assert "k.npz was not written" in result.stderr
+
+
+def test_a_generator_that_was_tuned_on_the_gates_statistics_is_named():
+    notes = augment.quality_report(augment.generate(plant(), method="surrogate", per_class=15)).notes
+    assert "no independent judge" in " ".join(notes)
+
+
+class TestUsefulness:
+    """The fault shifts one channel of twelve, which a few windows cannot tell from chance in the others."""
+
+    def windows(self, rng, count, shift):
+        X = rng.normal(size=(count, 12, 30)) + rng.normal(size=(count, 12, 1))
+        return X + shift * (np.arange(12) == 0)[:, None]
+
+    @pytest.fixture
+    def real(self, rng):
+        X = np.r_[self.windows(rng, 60, 0), self.windows(rng, 12, 3)]
+        return Windows(X, ["normal"] * 60 + ["leak"] * 12, group=np.arange(72) % 3, kind="process")
+
+    def test_windows_that_are_varied_on_purpose_and_help_are_not_rejected(self, real, rng):
+        X = np.r_[self.windows(rng, 128, 0), self.windows(rng, 128, 3)]
+        X[:, 1:] *= 4
+        report = augment.quality_report(real, Windows(X, np.repeat(["normal", "leak"], 128)))
+        assert report.accepted.mean() < 0.2
+        assert report.usefulness.with_all < report.usefulness.real_only - 0.1
+        assert report.classes[0].verdict == "varied"
+
+    def test_mislabelled_windows_raise_the_error(self, real, rng):
+        report = augment.quality_report(real, Windows(self.windows(rng, 90, -3), ["leak"] * 90))
+        assert report.usefulness.with_all > report.usefulness.real_only
+        assert report.classes[0].verdict == "do not use"
+
+    def test_copies_of_held_out_windows_do_not_leak(self, rng):
+        real = Windows(rng.normal(size=(40, 6, 30)), ["a", "b"] * 20, kind="process")
+        copies = replace(real, X=real.X + 0.05 * rng.normal(size=real.X.shape))
+        assert augment.quality_report(real, copies).usefulness.with_all > 0.3
+
+    def test_it_needs_enough_real_windows(self):
+        assert augment.quality_report(plant(4), plant(seed=1)).usefulness is None

@@ -4,15 +4,10 @@ import torch
 from scipy import stats
 
 from augment import transforms as t
-from augment.data.context import Context
-from augment.quality.gate import Gate
-from augment.quality.gate.changes import Declared
 from tests.machines import (
     ORDERS,
     RPM,
-    bearings,
     envelope_peak_hz,
-    plant,
     process,
     spectral_peak_hz,
     vibration,
@@ -170,26 +165,3 @@ def test_a_fault_moves_whole_to_another_operating_point(rng):
     made = t.OperatingPoint(healthy=two_operating_points(rng))(process("leak", 40, rng), rng)
     assert set(made[:, 3].ravel()) == {50, 80}
     np.testing.assert_allclose(made[:, 0].mean(-1), np.where(made[:, 3, 0] == 80, 254, 194), atol=2)
-
-
-class TestTheGateOnDeclaredChanges:
-    def reasons(self, data, rows, X, **changes):
-        gate = Gate(data.X, data.y, Context("vibration" if data.rate else "process", healthy="normal"))
-        declared = Declared(rows[:, None], {name: np.full(len(X), value) for name, value in changes.items()})
-        return set(gate.vet(X, data.y[rows], data.speeds[rows], declared).reason)
-
-    def test_only_the_parent_may_be_resembled(self):
-        data, rows = bearings(), np.arange(10, 20)
-        assert self.reasons(data, rows, 1.1 * data.X[rows], scale=1.1) == {""}
-        assert self.reasons(data, rows, 1.1 * data.X[rows]) == {"copy"}
-        assert self.reasons(data, rows, 1.1 * data.X[rows[::-1]], scale=1.1) == {"copy"}
-
-    def test_a_change_is_allowed_for_only_by_its_declared_size(self):
-        data, rows = bearings(), np.arange(10, 20)
-        assert self.reasons(data, rows, 3 * data.X[rows], scale=3) == {""}
-        assert "" not in self.reasons(data, rows, 3 * data.X[rows], scale=1.1)
-
-    def test_a_change_may_not_cross_into_another_class(self):
-        data, rows = plant(), np.arange(10, 20)
-        healed = t.Severity(healthy=data.X[:10], min_factor=0.05, max_factor=0.05)(data.X[rows])
-        assert "" not in self.reasons(data, rows, healed, severity=0.05)

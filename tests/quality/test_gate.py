@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from augment import Windows, generate
 from augment.core.errors import InputError
 from augment.data.context import Context
 from augment.quality.gate import Gate
+from augment.quality.gate.calibration import Limits
 from augment.quality.gate.checks import CHECKS
 from augment.signal.bearing import CATALOGUE
-from tests.machines import LENGTH, ORDERS, RATE, RPM, bearings, plant, process, vibration
+from tests.machines import LENGTH, ORDERS, RATE, RPM, bearings, currents, plant, process, vibration
 
 NAMES = [check.name for check in CHECKS]
 
@@ -22,8 +24,8 @@ def vet(gate, X, label, rpm=RPM):
 
 
 def share_failing(gate, X, label, check):
-    strain = gate.standards[label].limits.strain(vet(gate, X, label).scores)
-    return (strain[:, NAMES.index(check)] > 1).mean()
+    scores = gate.limits_of(label, changed=False).normalised(vet(gate, X, label).scores)
+    return (scores[:, NAMES.index(check)] > 1).mean()
 
 
 def held(X, start, stop):
@@ -71,9 +73,11 @@ def test_overlapping_windows_do_not_tighten_the_gate(rng):
         ("TRH", lambda X: X + 0.4 * np.sin(2.9 * np.arange(LENGTH))),
         ("DTW", lambda X: lfilter(np.ones(3) / 3, 1, X)),
         ("K-S", with_random_phases),
-        ("rhythm", with_random_phases),
+        ("envelope", with_random_phases),
         ("no impacts", lambda X: vibration("inner", len(X), np.random.default_rng(1), order=ORDERS["outer"])),
-        ("strength", lambda X: 0.3 * X),
+        ("RMS", lambda X: 0.3 * X),
+        ("kurtosis", with_random_phases),
+        ("indicators", lambda X: X + 0.3 * np.abs(X)),
         ("range", lambda X: X + 6),
         ("slew", lambda X: X + 12 * (np.arange(LENGTH) > 500)),
         ("spike", lambda X: X + 15 * (np.arange(LENGTH) == 500)),
@@ -168,3 +172,25 @@ def test_sets_are_refused_for_collapse_and_for_mmd(plant_gate, rng):
 def test_one_window_a_class_is_too_little_to_calibrate():
     with pytest.raises(InputError, match="no class has two"):
         gate_for(plant(1))
+
+
+def test_a_limit_that_no_score_can_pass_is_dropped():
+    limits = Limits(np.zeros(2), np.array([0.9, 1.2])).below(np.ones(2))
+    np.testing.assert_array_equal(limits.highest, [0.9, np.nan])
+
+
+def test_windows_of_a_steady_tone_are_no_copies_of_each_other():
+    gate, unseen = gate_for(currents(10)), currents(50, seed=1)
+    assert (gate.vet(unseen.X, unseen.y, unseen.speeds).reason == "copy").mean() < 0.02
+
+
+def test_an_order_between_channels_is_learned_kept_and_enforced(rng):
+    mean = rng.normal(60, 3, (40, 1)) + rng.normal(0, 0.3, (40, 32)).cumsum(1)
+    X = np.stack([mean - rng.uniform(0, 1, mean.shape), mean, mean + rng.uniform(0, 1, mean.shape)], 1)
+    data = Windows(X, ["normal"] * 40)
+    made = generate(data, method="noise", per_class=100, gate=False).X
+    assert (np.diff(made, axis=1) >= 0).all()
+    crossed = X[:5] + 0.2 * rng.standard_normal((5, 3, 32))
+    assert set(
+        Gate(X[5:], data.y[5:], Context("process")).vet(crossed, data.y[:5], data.speeds[:5]).reason
+    ) == {"order"}

@@ -7,7 +7,7 @@ import numpy as np
 from augment.data.selection import labels_of
 from augment.data.windows import Windows
 from augment.quality.report.figures import drawing
-from augment.quality.report.panels import COURSES, PLOT_POINTS, REAL, trace
+from augment.quality.report.panels import PLOT_POINTS, REAL, TRAJECTORIES, trace
 from augment.signal import spectra
 
 MOST_CLASSES, MOST_CHANNELS = 24, 4
@@ -38,7 +38,7 @@ def overview(sample: Windows) -> bytes:
                     axes.plot(hz, 10 * np.log10(spectra.nonzero(power)), color=REAL, linewidth=0.8)
                     axes.set(xlabel="Hz" if sample.rate else "cycles a sample", ylabel="dB", xmargin=0)
                 else:
-                    for window in X[:1] if vibration else X[:: -(-len(X) // COURSES)]:
+                    for window in X[:1] if vibration else X[:: -(-len(X) // TRAJECTORIES)]:
                         trace(axes, window, sample.rate, REAL, 0.5 if vibration else 0.8)
                 what = "mean spectrum" if spectrum else names[channel]
                 axes.set_title(f"{label}: {what}", loc="left", y=1)

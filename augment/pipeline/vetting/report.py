@@ -11,8 +11,9 @@ from augment.core.errors import InputError
 from augment.core.files import PathLike, replacing
 from augment.data.windows import Windows
 from augment.quality.gate import Verdicts
-from augment.quality.report.findings import Finding
+from augment.quality.report.findings import Figure, Finding
 from augment.quality.report.sections import Section
+from augment.quality.report.usefulness import Usefulness
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +32,7 @@ class QualityReport:
     _sections: list[Section]
     _facts: dict[str, str]
     notes: list[str]
+    usefulness: Usefulness | None  # None if there are too few real windows to hold some out
 
     def __repr__(self) -> str:
         return f"<QualityReport: {self.accepted.sum()} of {len(self.accepted)} candidates accepted>"
@@ -54,6 +56,7 @@ class QualityReport:
             "accepted": self.accepted,
             "reason": self._verdicts.reason,
             "score": self._verdicts.score.round(3),
+            "judged_as": np.where(self._verdicts.changed, "changed copy", "new sample"),
         }
         return pd.DataFrame({"window": self._rows, "label": self._labels} | judged)
 
@@ -67,25 +70,32 @@ class QualityReport:
     def to_dict(self) -> dict[str, Any]:
         """The findings as plain values. A figure that does not apply is None."""
 
-        def plain(finding: Finding) -> dict[str, Any]:
-            figures = {
-                figure.name: {
-                    k: v if math.isfinite(v) else None for k, v in figure._asdict().items() if k != "name"
-                }
-                for figure in finding.figures
+        def plain(figures: list[Figure]) -> dict[str, Any]:
+            names = Figure._fields[1:]
+            return {
+                name: {k: v if math.isfinite(v) else None for k, v in zip(names, own, strict=True)}
+                for name, *own in figures
             }
-            return vars(finding) | {"figures": figures}
 
         counts = {"candidates": len(self.accepted), "accepted": int(self.accepted.sum())}
-        classes = [plain(finding) for finding in self.classes]
-        return {"format_version": FORMAT_VERSION, **counts, "notes": self.notes, "classes": classes}
+        classes = [
+            vars(own) | {"figures": plain(own.figures), "copy_figures": plain(own.copy_figures)}
+            for own in self.classes
+        ]
+        return {
+            "format_version": FORMAT_VERSION,
+            **counts,
+            "notes": self.notes,
+            "usefulness": self.usefulness and vars(self.usefulness),
+            "classes": classes,
+        }
 
     def save(self, path: PathLike) -> None:
         """Write one HTML file that works offline."""
         from augment.quality.report.page import render
 
         with replacing(path) as file:
-            file.write(render(self._sections, self._facts, self.notes).encode())
+            file.write(render(self._sections, self._facts, self.notes, self.usefulness).encode())
 
     def save_verdicts(self, path: PathLike) -> None:
         """Write `verdicts` as CSV."""

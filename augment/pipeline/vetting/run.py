@@ -11,9 +11,11 @@ from augment.data.selection import context_of, labels_of, require_windows, selec
 from augment.data.storage import copy_rows
 from augment.data.windows import Windows
 from augment.generators.clustering import SPEED_TOLERANCE, find_clusters
+from augment.generators.methods import MATCH_STATISTICS
 from augment.pipeline.generation.fitting import fit_gate
 from augment.pipeline.generation.merging import find_rows
 from augment.pipeline.vetting.report import QualityReport
+from augment.pipeline.vetting.usefulness import measure_usefulness
 from augment.quality.gate.changes import Declared
 from augment.quality.gate.gate import MAX_REFERENCES, PASS_RATE
 from augment.quality.report.sections import Inquiry, Side
@@ -49,13 +51,9 @@ def quality_report(
     y, candidates = y[rows], Side(given.X if len(rows) == len(given) else copy_rows(given.X, rows), rpm[rows])
     declared = _declared(given, known).take(rows)
     verdicts = gate.vet(candidates.X, y, candidates.rpm, declared)
-    inquiry = Inquiry(gate, context, real.quantities, candidates, verdicts, declared.has())
-    if changed := declared.has().sum():
-        notes.append(
-            f"{changed:,} candidates declare changes to a real window ({', '.join(given.changes)}). They are "
-            "judged after allowing for those, and are left out of the verdicts on sets."
-        )
-
+    useful = measure_usefulness(known, gate, candidates, y, declared, verdicts.accepted)
+    inquiry = Inquiry(gate, context, real.quantities, candidates, verdicts, useful.helped if useful else [])
+    notes += _how_judged(given, verdicts.changed)
     sections = []
     for label in np.unique(y).tolist():
         own = Side(known.X, known.speeds).take(np.flatnonzero(known.y == label)[:MAX_REFERENCES])
@@ -69,7 +67,29 @@ def quality_report(
         "Samples in a window": str(real.X.shape[2]),
         "Pass rate for real windows": f"{100 * pass_rate:g}%",
     }
-    return QualityReport(given, rows, y, verdicts, sections, facts, notes)
+    return QualityReport(given, rows, y, verdicts, sections, facts, notes, useful)
+
+
+def _how_judged(given: Windows, changed: np.ndarray) -> list[str]:
+    notes = []
+    if new := (~changed).sum():
+        notes.append(f"{new:,} candidates were judged as new samples: could each be an unseen real window?")
+    if changed.any():
+        notes.append(
+            f"{changed.sum():,} candidates were judged as changed copies of a real window ({', '.join(given.changes)}): "
+            "does each differ from its parent only as it declares, and keep its class? They need not pass for real, "
+            "and are left out of the verdicts on sets."
+        )
+    if tuned := [name for name in MATCH_STATISTICS if given.method is not None and name in given.method]:
+        notes.append(
+            f"{' and '.join(tuned)} adjusted its windows towards statistics that the gate also measures, so the gate "
+            "is no independent judge of them."
+        )
+    if given.settings.get("pass_rate"):
+        notes.append(
+            "generate kept only windows that passed this gate, so a high share is to be expected here."
+        )
+    return notes
 
 
 def _candidates(real: Windows, synthetic: Windows | None) -> Windows:
@@ -112,8 +132,8 @@ def _with_common_speeds(real: Windows, given: Windows) -> tuple[Windows, np.ndar
 
 def _declared(given: Windows, known: Windows) -> Declared:
     """The changes that the candidates record, with their parents as rows of the gate's windows."""
-    if given.parents is None or not given.changes:
-        return Declared.nothing(len(given))
+    if given.parents is None or not given.parents.size:
+        return Declared.nothing(len(given))._replace(changes=given.changes)
     rows, places = find_rows(known, given), np.full(len(given) + 1, NO_PARENT)
     places[rows[rows != NO_PARENT]] = np.flatnonzero(rows != NO_PARENT)
     return Declared(places[given.parents], given.changes)
