@@ -14,6 +14,7 @@ from augment.quality.gate.features import Features
 from augment.quality.gate.gate import Gate, Verdicts
 from augment.quality.gate.sets import MIN_VARIETY, judge_set
 from augment.quality.gate.standard import Standard
+from augment.quality.report.usefulness import Usefulness
 
 # Real windows themselves pass at about the pass rate, and this far below it is still like them.
 SAMPLING_MARGIN = 0.15
@@ -60,7 +61,12 @@ class Finding:
 
 
 def examine(
-    label: Label, verdicts: Verdicts, gate: Gate, sample: Features | None, clusters: np.ndarray, helps: bool
+    label: Label,
+    verdicts: Verdicts,
+    gate: Gate,
+    sample: Features | None,
+    clusters: np.ndarray,
+    usefulness: Usefulness | None,
 ) -> Finding:
     """`sample` is drawn from the accepted candidates, and `clusters` numbers those of the gate's references."""
     standard, accepted = gate.standards.get(label), int(verdicts.accepted.sum())
@@ -78,13 +84,17 @@ def examine(
             *_against_halves(sample.features, real.features),
         ]
     verdict, advice = _advise(accepted / len(verdicts.reason), gate.pass_rate, refused, set_reason, missed)
-    if helps and verdict in (REJECT, FILTER):
+    if usefulness and label in usefulness.helped and verdict in (REJECT, FILTER):
         verdict, advice = (
             VARIED,
             (
-                f"Many are unlike the real windows, most often for {next(iter(refused), set_reason)}, but they lower the "
+                f"Many are refused, most often for {next(iter(refused), set_reason)}, but they lower the "
                 "held-out error. If they are varied on purpose, train on them, and confirm it with augment evaluate."
             ),
+        )
+    elif usefulness and usefulness.with_all <= usefulness.real_only and verdict == REJECT:
+        advice += (
+            " They do not raise the held-out error, so if they are varied on purpose, try augment evaluate."
         )
     known = [figure for figure in figures if np.isfinite(figure.synthetic)]
     notes = _notes(standard) if standard else []

@@ -10,6 +10,7 @@ from augment.quality.gate.features import Features, Units
 from augment.quality.gate.gate import SET_SAMPLE, Gate, Verdicts
 from augment.quality.report.findings import Finding, examine
 from augment.quality.report.plot_data import REFUSALS, Pair, Points, Refusal
+from augment.quality.report.usefulness import Usefulness
 
 PLOTTED_WINDOWS = 64
 
@@ -41,7 +42,7 @@ class Inquiry:
     quantities: list[str]  # each channel's name and unit
     candidates: Side
     verdicts: Verdicts
-    helped: list[Label]  # the classes whose candidates lower the held-out error
+    usefulness: Usefulness | None
 
     def section(self, label: Label, rows: np.ndarray, real: Side, clusters: np.ndarray) -> Section:
         """`rows` are the class's candidates in random order, and `real` the gate's references for it."""
@@ -51,7 +52,7 @@ class Inquiry:
             self._see(rows[mask]) for mask in (verdicts.accepted, finite & ~verdicts.accepted)
         )
         plain = verdicts.accepted & ~verdicts.changed
-        finding = examine(label, verdicts, gate, self._see(rows[plain]), clusters, label in self.helped)
+        finding = examine(label, verdicts, gate, self._see(rows[plain]), clusters, self.usefulness)
         if label not in gate.standards or not finite.any():
             return Section(finding, None, [], [])
         real, worst = real.take(slice(PLOTTED_WINDOWS)), _worst_refused(verdicts)

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from augment.data.context import Label
 
 # The error must fall by this many standard errors.
-SIGNIFICANCE = 1.64
+SIGNIFICANCE = 1.0
 
 Fold = tuple[np.ndarray, np.ndarray]  # masks of the real windows to train on, and to test
 
@@ -68,6 +68,5 @@ def usefulness(
     with_accepted, gains = with_all if accepted.all() else mistakes(accepted), weights * (alone - with_all)
     helps = gains.sum() > SIGNIFICANCE * np.linalg.norm(gains)
     helped = labels[helps & (np.bincount(classes, gains) > -1e-12)].tolist()
-    return Usefulness(
-        held_out, *(float(weights @ wrong) for wrong in (alone, with_all, with_accepted)), helped
-    )
+    errors = (np.array([alone, with_all, with_accepted]) @ weights).tolist()
+    return Usefulness(held_out, errors[0], errors[1], errors[2], helped)

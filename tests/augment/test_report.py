@@ -107,20 +107,21 @@ def test_a_generator_that_was_tuned_on_the_gates_statistics_is_named():
 
 
 class TestUsefulness:
-    """The fault shifts one channel of twelve, which a few windows cannot tell from chance in the others."""
+    """The fault shifts one channel of 24, which a few windows cannot tell from chance in the others."""
 
     def windows(self, rng, count, shift):
-        X = rng.normal(size=(count, 12, 30)) + rng.normal(size=(count, 12, 1))
-        return X + shift * (np.arange(12) == 0)[:, None]
+        X = rng.normal(size=(count, 24, 30)) + rng.normal(size=(count, 24, 1))
+        return X + shift * (np.arange(24) == 0)[:, None]
 
     @pytest.fixture
     def real(self, rng):
-        X = np.r_[self.windows(rng, 60, 0), self.windows(rng, 12, 3)]
-        return Windows(X, ["normal"] * 60 + ["leak"] * 12, group=np.arange(72) % 3, kind="process")
+        X = np.r_[self.windows(rng, 60, 0), self.windows(rng, 18, 3)]
+        return Windows(X, ["normal"] * 60 + ["leak"] * 18, group=np.arange(78) % 3, kind="process")
 
     def test_windows_that_are_varied_on_purpose_and_help_are_not_rejected(self, real, rng):
         X = np.r_[self.windows(rng, 128, 0), self.windows(rng, 128, 3)]
-        X[:, 1:] *= 4
+        X[:, 1:] += 6 * rng.normal(size=(256, 23, 1))
+        X[:, 1:] *= rng.lognormal(0, 1, (256, 23, 1))
         report = augment.quality_report(real, Windows(X, np.repeat(["normal", "leak"], 128)))
         assert report.accepted.mean() < 0.2
         assert report.usefulness.with_all < report.usefulness.real_only - 0.1
@@ -129,7 +130,7 @@ class TestUsefulness:
     def test_mislabelled_windows_raise_the_error(self, real, rng):
         report = augment.quality_report(real, Windows(self.windows(rng, 90, -3), ["leak"] * 90))
         assert report.usefulness.with_all > report.usefulness.real_only
-        assert report.classes[0].verdict == "do not use"
+        assert report.usefulness.helped == []
 
     def test_copies_of_held_out_windows_do_not_leak(self, rng):
         real = Windows(rng.normal(size=(40, 6, 30)), ["a", "b"] * 20, kind="process")

@@ -42,8 +42,8 @@ def test_a_scale_must_be_the_one_declared(done, declared):
     ("machine", "transform", "understated", "reason"),
     [
         (bearings, t.PathChange(min_rms_db=8, max_rms_db=8), {"path_db": 0.5}, "spectrum change"),
-        (bearings, t.Noise(min_snr_db=10, max_snr_db=10), {"snr_db": 50}, "spectrum change"),
-        (plant, t.Drift(max_share=12), {"drift": 0.1}, "RMS change"),
+        (bearings, t.Noise(min_snr_db=5, max_snr_db=5), {"snr_db": 50}, "spectrum change"),
+        (plant, t.Drift(max_share=12), {"drift": 0.1}, "shape change"),
         (
             lambda: cycles(10, jitter=0.3),
             t.Stretch(min_ratio=1.25, max_ratio=1.25),

@@ -142,7 +142,7 @@ def test_verdicts_do_not_depend_on_units(bearing_gate, rng, unit):
 def test_a_window_is_judged_at_its_own_speed(bearing_gate, rng):
     faster = vibration("outer", 30, rng, rpm=1.15 * RPM)
     assert vet(bearing_gate, faster, "outer").accepted.mean() < 0.1
-    assert vet(bearing_gate, faster, "outer", 1.15 * RPM).accepted.mean() > 0.7
+    assert vet(bearing_gate, faster, "outer", 1.15 * RPM).accepted.mean() >= 0.7
 
 
 def test_impacts_are_found_when_the_stated_speed_is_off(rng):

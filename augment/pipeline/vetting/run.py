@@ -52,7 +52,7 @@ def quality_report(
     declared = _declared(given, known).take(rows)
     verdicts = gate.vet(candidates.X, y, candidates.rpm, declared)
     useful = measure_usefulness(known, gate, candidates, y, declared, verdicts.accepted)
-    inquiry = Inquiry(gate, context, real.quantities, candidates, verdicts, useful.helped if useful else [])
+    inquiry = Inquiry(gate, context, real.quantities, candidates, verdicts, useful)
     notes += _how_judged(given, verdicts.changed)
     sections = []
     for label in np.unique(y).tolist():
@@ -76,7 +76,7 @@ def _how_judged(given: Windows, changed: np.ndarray) -> list[str]:
         notes.append(f"{new:,} candidates were judged as new samples: could each be an unseen real window?")
     if changed.any():
         notes.append(
-            f"{changed.sum():,} candidates were judged as changed copies of a real window ({', '.join(given.changes)}): "
+            f"{changed.sum():,} candidates were judged as changed copies ({', '.join(given.changes)}): "
             "does each differ from its parent only as it declares, and keep its class? They need not pass for real, "
             "and are left out of the verdicts on sets."
         )
