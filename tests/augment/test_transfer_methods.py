@@ -79,5 +79,5 @@ def test_matching_gives_an_impact_the_same_samples_at_any_speed(rpm):
 def test_a_detector_forgives_the_patterns_of_healthy_windows_and_no_others(method, rng):
     usual, other = rng.choice([-1.0, 1.0], (2, 1, 1, 100))
     scorer = detector_named(method)(None)
-    scorer.fit(rng.normal(size=(200, 1, 1)) * usual, Task(None, None, rng, 100))
+    scorer.fit(rng.normal(size=(200, 1, 1)) * usual, Task(None, None, rng=rng, steps=100))
     assert scorer.errors(usual).item() < 0.1 * scorer.errors(other).item()

@@ -42,7 +42,4 @@ class Ensemble(Method):
 
     @cached_property
     def members(self) -> list[Method]:
-        return [
-            MEMBERS[fit["name"]](fit["name"], device=self.device, state=fit["state"])
-            for fit in self.state["fits"]
-        ]
+        return [MEMBERS[fit["name"]](device=self.device, **fit) for fit in self.state["fits"]]
