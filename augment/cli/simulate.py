@@ -18,7 +18,9 @@ def simulate(
     out: Annotated[Path, Option(metavar="OUT.npz", help="Where the real and the simulated windows go.")],
     faults: Annotated[
         str,
-        Option(metavar="LIST", help="Any of inner, outer, ball and cage. Combine them as in inner+outer."),
+        Option(
+            metavar="LIST", help="Any of inner, outer, ball, cage and unbalance. Combine as in inner+outer."
+        ),
     ] = "inner,outer,ball",
     healthy: Annotated[
         Path | None, Option(metavar="DATA", help="Healthy recordings to lay the faults on.")
@@ -48,14 +50,15 @@ def simulate(
     scheduler: options.Scheduler = None,
     reading: dict[str, Any],
 ) -> None:
-    """Simulate bearing faults, alone or on your own healthy recordings.
+    """Simulate bearing faults and unbalance, on your own healthy recordings or alone.
 
     --bearing is a catalogue name, or elements,diameter,pitch diameter,contact angle: 9,7.94,39.04,0 in mm, or
-    9,0.3126in,1.537in,0.
+    9,0.3126in,1.537in,0. Unbalance needs no bearing.
 
     \b
     Example:
       augment simulate --bearing 6205 --faults inner,outer,ball --healthy healthy.npz --out simulated.npz
+      augment simulate --faults unbalance --healthy healthy.npz --rpm 1500 --out simulated.npz
     """
     from augment.cli import terminal
     from augment.data.export import writer_for
@@ -93,18 +96,20 @@ def _show_summary(result: "Windows", path: Path) -> None:
     from augment.cli import terminal
     from augment.data.selection import labels_of
 
-    assert result.geometry
-    count, diameter, pitch, angle = result.geometry
-    terminal.say(
-        f"Bearing: {count:g} elements of {diameter:.4g} mm, pitch diameter {pitch:.4g} mm, "
-        f"contact angle {angle:g} degrees."
-    )
     speeds = sorted(set(result.settings["ranges"]["rpm"]))
+    orders = {"unbalance": 1.0} if "unbalance_ratio" in result.changes else {}
+    if result.geometry:
+        count, diameter, pitch, angle = result.geometry
+        terminal.say(
+            f"Bearing: {count:g} elements of {diameter:.4g} mm, pitch diameter {pitch:.4g} mm, "
+            f"contact angle {angle:g} degrees."
+        )
+        orders = result.geometry.fault_orders() | orders
     terminal.show_table(
-        {"Defect": False, "Impacts a turn": True} | {f"Hz at {rpm:g} rpm": True for rpm in speeds},
+        {"Fault": False, "Shaft order": True} | {f"Hz at {rpm:g} rpm": True for rpm in speeds},
         (
             (kind, f"{order:.4f}", *(f"{order * rpm / 60:.5g}" for rpm in speeds))
-            for kind, order in result.geometry.fault_orders().items()
+            for kind, order in orders.items()
         ),
     )
     y, synthetic = labels_of(result), result.is_synthetic

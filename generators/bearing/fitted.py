@@ -14,7 +14,7 @@ from augment.generators.base import Conditions, Generator, spread_over
 from augment.generators.bearing.housing import MeasuredHousing
 from augment.generators.bearing.machine import Machine
 from augment.generators.bearing.search import Candidate, evolve, impact_features
-from augment.generators.bearing.variation import MIN_IMPACTS, Fault, Setup, fault_of
+from augment.generators.bearing.variation import MIN_IMPACTS, UNBALANCE, Fault, Setup, fault_of
 from augment.generators.samples import Samples, join
 from augment.generators.transforms.vibration import AimedSpeedChange
 from augment.signal import spectra
@@ -93,6 +93,7 @@ class FittedSimulator(Generator):
         if label == self.context.healthy:
             return fit
         named = fault_of(str(label))
+        named = () if UNBALANCE in named else named
         kind, true_speed = self._clearest_defect(ac, self.rpm[rows], named)
         fault = named or (kind,)
         self.setup.check(fault, self.rpm[rows].max(), self.rpm[rows].max())

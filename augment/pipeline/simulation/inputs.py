@@ -1,7 +1,7 @@
 """What `simulate` is given, checked: the recordings, the bearing, the faults and the speeds."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from augment.core.errors import InputError
 from augment.data.selection import HEALTHY_NAMES, geometry_of, healthy_label_of, require_windows
 from augment.data.validation import dimensions
 from augment.data.windows import Windows
-from augment.generators.bearing.variation import Fault, fault_of
+from augment.generators.bearing.variation import UNBALANCE, Fault, fault_of
 from augment.signal.bearing import BEARING_HELP, FAULT_WORDS, Geometry, catalogue_geometry, stated_geometry
 
 log = logging.getLogger("augment")
@@ -69,7 +69,7 @@ def named_faults(faults: str | Sequence[str]) -> dict[str, Fault]:
     for label, fault in table.items():
         if not fault:
             raise InputError(
-                f"there is no fault '{label}'; choose from {', '.join(FAULT_WORDS)}, and join them with + to combine"
+                f"there is no fault '{label}'; choose from {', '.join([*FAULT_WORDS, UNBALANCE])}, joined by +"
             )
     return table
 
@@ -81,5 +81,19 @@ def speed_range(rpm_range: tuple[float, float] | None, data: Windows | None) -> 
             raise InputError("the recordings do not say the shaft's speed; pass --rpm or --rpm-range")
         return running.min(), running.max()
     if rpm_range[0] <= 0:
-        raise InputError(f"a shaft at {rpm_range[0]:g} rpm makes no impacts; give speeds above 0")
+        raise InputError(f"a shaft at {rpm_range[0]:g} rpm shows no fault; give speeds above 0")
     return rpm_range
+
+
+def simulated_classes(asked: dict[str, Fault], recorded: Iterable[str], healthy: str) -> dict[str, Fault]:
+    """The defects of every class whose label names them. A recorded fault keeps the user's label."""
+    if healthy in asked:
+        raise InputError(
+            f"'{healthy}' is both the healthy class and a fault; change --healthy-label or --faults"
+        )
+    own = {label: fault for label in recorded if label != healthy and (fault := fault_of(label))}
+    return {
+        healthy: (),
+        **own,
+        **{label: fault for label, fault in asked.items() if fault not in own.values()},
+    }

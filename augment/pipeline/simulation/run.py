@@ -1,4 +1,4 @@
-"""`augment.simulate`: windows of bearing faults that were never recorded."""
+"""`augment.simulate`: windows of bearing faults and unbalance that were never recorded."""
 
 import logging
 import math
@@ -18,12 +18,18 @@ from augment.data.storage import allocate, copy_rows, even_chunks, frozen, relea
 from augment.data.validation import sampling_rate
 from augment.data.windows import Windows
 from augment.generators.bearing.simulator import Simulator
-from augment.generators.bearing.variation import SPEED_ERROR, Fault, Setup, fault_of
+from augment.generators.bearing.variation import SPEED_ERROR, UNBALANCE, Fault, Sampling, Setup, in_bearing
 from augment.generators.samples import join
 from augment.pipeline.generation.fitting import FIT_VALUES, FIT_WINDOWS_PER_CLASS
 from augment.pipeline.generation.merging import merged
 from augment.pipeline.generation.request import Request
-from augment.pipeline.simulation.inputs import named_bearing, named_faults, recordings, speed_range
+from augment.pipeline.simulation.inputs import (
+    named_bearing,
+    named_faults,
+    recordings,
+    simulated_classes,
+    speed_range,
+)
 from augment.signal.bearing import Geometry
 
 METHOD = "simulator"
@@ -63,7 +69,8 @@ def simulate(
 
     Args:
         bearing: A catalogue name, or four dimensions as text or as numbers in mm. By default, the recordings'.
-        faults: Any of `inner`, `outer`, `ball` and `cage`. Join them with `+` for a combined fault.
+            Unbalance needs none.
+        faults: Any of `inner`, `outer`, `ball`, `cage` and `unbalance`. Join them with `+` for a combined fault.
         healthy: Healthy windows to lay the faults on.
         real: In place of `healthy`, healthy and faulty windows. The faults are kept, and the model is fitted to them.
         per_class: Top every class up to this many windows.
@@ -81,10 +88,18 @@ def simulate(
         progress: Called with a stage's name, the work done, and the work in all.
     """
     Request(method=METHOD, per_class=per_class, rpm_range=rpm_range, seed=seed)  # checks them
-    data, classes, rng = recordings(healthy, real), named_faults(faults), np.random.default_rng(seed)
-    name, geometry = named_bearing(bearing, data)
+    data, asked, rng = recordings(healthy, real), named_faults(faults), np.random.default_rng(seed)
+    recorded = Counter[str]([] if data is None else labels_of(data).tolist())
+    healthy_label = healthy_label if data is None else str(data.healthy)
+    classes = simulated_classes(asked, recorded, healthy_label)
+    if data is None and any(UNBALANCE in fault for fault in classes.values()):
+        raise InputError("unbalance is sized from the machine's healthy vibration; give that with --healthy")
+    # A recorded class whose label names no fault is fitted as a bearing's.
+    needed = any(map(in_bearing, classes.values())) or recorded.keys() - classes.keys()
+    name, geometry = named_bearing(bearing, data) if needed or bearing is not None else (None, None)
     speeds = speed_range((RPM, RPM) if data is None and rpm_range is None else rpm_range, data)
     if data is None:
+        assert geometry
         rate = sampling_rate(RATE_HZ if rate is None else rate)
         window = _default_window(geometry, classes, speeds[0], rate) if window is None else window
     elif rate not in (None, data.rate) or window not in (None, data.X.shape[-1]):
@@ -92,27 +107,24 @@ def simulate(
             "the recordings set the rate and the window; leave those out, or give them to augment.load"
         )
     else:
-        data = replace(data, bearing=name, geometry=geometry, kind=data.kind or "vibration")
-        rate, window, healthy_label = float(data.rate or 0), data.X.shape[-1], str(data.healthy)
+        data = replace(data, bearing=name or data.bearing, geometry=geometry or data.geometry)
+        data, rate, window = (
+            replace(data, kind=data.kind or "vibration"),
+            float(data.rate or 0),
+            data.X.shape[-1],
+        )
     if window < MIN_VIBRATION_LENGTH:
         raise InputError(f"a window of {window} samples is too short; use {MIN_VIBRATION_LENGTH} or more")
-    setup = Setup(
-        geometry=geometry,
-        rate=rate,
-        length=window,
-        rollers=rollers,
-        width_mm=defect_mm,
-        position_deg=defect_deg,
-        ramp=ramp,
-        speed_error=speed_error,
-    )
-    recorded = Counter[str]([] if data is None else labels_of(data).tolist())
-    classes = _classes(classes, recorded, healthy_label)
+    setup = Sampling(rate=rate, length=window, ramp=ramp, speed_error=speed_error)
+    if geometry:
+        setup = Setup(
+            **vars(setup), geometry=geometry, rollers=rollers, width_mm=defect_mm, position_deg=defect_deg
+        )
     for fault in classes.values():
         setup.check(fault, *speeds)
 
     real = None if data is None else _fitting_windows(data, rng)
-    simulator = Simulator(setup)
+    simulator = Simulator(setup, classes)
     if real is not None:
         simulator.fit(real.X, labels_of(real), context_of(real), seed)
     labels = [*classes, *([] if real is None else labels_of(real).tolist())]
@@ -126,7 +138,7 @@ def simulate(
     shape, dtype = ((1, window), np.dtype("float32")) if data is None else (data.X.shape[1:], data.X.dtype)
     X, done = allocate((given + sum(wanted.values()), *shape), dtype), given
     chunks = [
-        (label, classes.get(label), n, speeds, int(rng.integers(2**63)))
+        (label, n, speeds, int(rng.integers(2**63)))
         for label, count in wanted.items()
         for n in even_chunks(count, max(CHUNK_VALUES // math.prod(shape), MIN_CHUNK))
     ]
@@ -173,27 +185,13 @@ def simulate(
 def _fitting_windows(data: Windows, rng: np.random.Generator) -> Windows:
     if data.kind != "vibration":
         raise InputError(
-            "the simulator makes a bearing's vibration, and these recordings are marked as process data; "
+            "the simulator makes vibration, and these recordings are marked as process data; "
             "if they are vibration, pass --kind vibration"
         )
     real = select_real(data, per_class=FIT_WINDOWS_PER_CLASS, values=FIT_VALUES, rng=rng)
     if real.healthy not in labels_of(real):
         raise InputError(f"every window of class {real.healthy} is from a stopped machine; record it running")
     return replace(real, cluster=np.zeros(len(real), int))
-
-
-def _classes(asked: dict[str, Fault], recorded: Counter[str], healthy: str) -> dict[str, Fault]:
-    """The defects of every class whose label names them. A recorded fault keeps the user's label."""
-    if healthy in asked:
-        raise InputError(
-            f"'{healthy}' is both the healthy class and a fault; change --healthy-label or --faults"
-        )
-    own = {label: fault for label in recorded if label != healthy and (fault := fault_of(label))}
-    return {
-        healthy: (),
-        **own,
-        **{label: fault for label, fault in asked.items() if fault not in own.values()},
-    }
 
 
 def _default_window(geometry: Geometry, classes: dict[str, Fault], rpm: float, rate: float) -> int:
