@@ -9,6 +9,12 @@ from sklearn.base import clone
 from augment.core.progress import silent
 from augment.data.selection import labels_of, select_real
 from augment.data.windows import Windows
+from augment.evaluation.baselines import (
+    BALANCED_FOREST,
+    CLASS_WEIGHTS,
+    STRONG_BASELINES,
+    predict_with_baseline,
+)
 from augment.evaluation.folds import Fold
 from augment.evaluation.trials import Trials
 from augment.generators.methods import DEFAULT_METHOD, METHODS, generator_named
@@ -24,7 +30,7 @@ from augment.models.diagnosis.methods import (
 from augment.models.diagnosis.training_set import training_set
 
 BASELINE, OVERSAMPLING = "none", "oversampling"
-BASELINES = (BASELINE, OVERSAMPLING)
+BASELINES = (BASELINE, OVERSAMPLING, *STRONG_BASELINES)
 LABEL_METHODS = (*METHODS, *(name for name in DIAGNOSERS if name not in NEED_LABELLED_TARGET))
 # What each domain adaptation method is compared with: the same classifier without it.
 UNADAPTED = {name: "features" if name in WITHOUT_NETWORK else "source-only" for name in NEED_TARGET}
@@ -48,6 +54,8 @@ class LabelTrials(Trials):
         train, test = self._training_windows(fold.train, seed), replace(self.data[fold.test], y=None)
         if own := self.methods[method]:
             train = own(train, seed)
+        elif method in STRONG_BASELINES:
+            return predict_with_baseline(method, train, test, seed)
         elif method == OVERSAMPLING:
             train = _oversampled(train, seed)
         elif method in DIAGNOSERS:
@@ -69,7 +77,11 @@ class LabelTrials(Trials):
             if name in (DEFAULT_DIAGNOSER, *NEED_TARGET)
         ]
         name = self.classifier if isinstance(self.classifier, str) else type(self.classifier).__name__
-        notes.append(f"The baselines and the generators' windows trained the classifier {name}.")
+        notes += [
+            f"'{BASELINE}', '{OVERSAMPLING}' and the generators' windows trained the classifier {name}.",
+            f"'{CLASS_WEIGHTS}' is a class-weighted logistic regression and '{BALANCED_FOREST}' a balanced random "
+            "forest, both on the real windows' condition indicators.",
+        ]
         if self.data.kind == "vibration" and self.data.rpm is not None:
             notes.append(
                 "Generators were told the range of the held-out speeds, as --rpm-range would tell them."

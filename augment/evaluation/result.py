@@ -19,8 +19,8 @@ from augment.evaluation.trials import Outcome
 class Evaluation(ABC):
     """What `evaluate` returns."""
 
-    HEADINGS: ClassVar[dict[str, str]]  # of the summary's columns that are shown, the main score first
-    FORMAT: ClassVar[str]
+    # The heading and the format of each column of the summary that is shown, the main score first.
+    COLUMNS: ClassVar[dict[str, tuple[str, str]]]
 
     _data: Windows
     _outcomes: list[Outcome]
@@ -46,14 +46,14 @@ class Evaluation(ABC):
     @property
     def table(self) -> pd.DataFrame:
         """The summary as the page and the command show it."""
-        scores = self._as_text(self.summary.filter(self.HEADINGS).dropna(axis=1, how="all"))
-        return scores.rename(columns=self.HEADINGS).assign(Verdict=self.summary.verdict)
+        scores = self.summary.filter(self.COLUMNS).dropna(axis=1, how="all")
+        shown = {self.COLUMNS[name][0]: self._as_text(scores[name], name) for name in scores}
+        return pd.DataFrame(shown).assign(Verdict=self.summary.verdict)
 
     def save(self, path: PathLike) -> None:
         """Write one HTML file that works offline."""
-        by_fold = self._as_text(
-            self.runs.pivot_table(next(iter(self.HEADINGS)), "method", "fold", sort=False)
-        )
+        main = next(iter(self.COLUMNS))
+        by_fold = self._as_text(self.runs.pivot_table(main, "method", "fold", sort=False), main)
         with replacing(path) as file:
             file.write(render_page("augment.evaluation", evaluation=self, by_fold=by_fold).encode())
 
@@ -75,5 +75,5 @@ class Evaluation(ABC):
             pooled[method] = np.concatenate([o.rows for o in by_seed[0]]), predicted
         return pooled
 
-    def _as_text(self, scores: pd.DataFrame) -> pd.DataFrame:
-        return scores.map(lambda score: "" if np.isnan(score) else format(score, self.FORMAT))
+    def _as_text(self, scores: pd.DataFrame | pd.Series, name: str) -> pd.DataFrame | pd.Series:
+        return scores.map(lambda score: "" if np.isnan(score) else format(score, self.COLUMNS[name][1]))

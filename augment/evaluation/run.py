@@ -12,9 +12,9 @@ from augment.data.windows import Windows
 from augment.evaluation.folds import label_folds, value_folds
 from augment.evaluation.labels import BASELINES, LABEL_METHODS, UNADAPTED, LabelTrials
 from augment.evaluation.result import Evaluation
-from augment.evaluation.scores import LabelEvaluation
 from augment.evaluation.trials import OwnGenerator
 from augment.evaluation.values import VALUE_BASELINES, ValueEvaluation, ValueTrials
+from augment.evaluation.verdicts import LabelEvaluation
 from augment.generators.methods import DEFAULT_METHOD
 from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER
 from augment.models.regression.base import MIN_VALUES
@@ -40,7 +40,7 @@ def evaluate(
     scheduler: Scheduler = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Compare no augmentation, plain oversampling and the chosen methods, on groups that training never sees.
+    """Compare the chosen methods with plain training and strong baselines, on groups that training never sees.
 
     For windows with values, it compares the soft sensors of docs/soft-sensors.md.
 

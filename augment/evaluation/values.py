@@ -63,14 +63,13 @@ class ValueTrials(Trials):
 class ValueEvaluation(Evaluation):
     """Errors are in the value's own unit. The transfer ratio is the `baseline`'s squared error over the method's."""
 
-    FORMAT = ".3g"
-    HEADINGS: ClassVar = {
-        "rmse": "RMSE",
-        "mae": "MAE",
-        "correlation": "Correlation",
-        "transfer_ratio": "Transfer ratio",
-        "low": "Worst run",
-        "high": "Best run",
+    COLUMNS: ClassVar = {
+        "rmse": ("RMSE", ".3g"),
+        "mae": ("MAE", ".3g"),
+        "correlation": ("Correlation", ".3g"),
+        "transfer_ratio": ("Transfer ratio", ".3g"),
+        "low": ("Worst run", ".3g"),
+        "high": ("Best run", ".3g"),
     }
 
     @cached_property

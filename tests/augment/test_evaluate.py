@@ -5,9 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
 
 import augment
 from augment import InputError, Windows
+from augment.evaluation.baselines import STRONG_BASELINES, predict_with_baseline
 from augment.evaluation.folds import label_folds
 from augment.evaluation.scores import event_scores, resampled_accuracy, scores
 from tests.machines import plant
@@ -47,13 +49,51 @@ def test_a_generator_that_harms_is_said_to():
     result = augment.evaluate(
         three_sites(), hold_out="site", methods={"mine": mislabel}, classifier=NearestMean(), seeds=2
     )
-    assert result.summary.verdict.tolist() == [
-        "the baseline",
-        "made no difference",
-        "made things worse by 100.0 points",
-    ]
-    assert len(result.runs) == 3 * 3 * 2
+    verdicts = result.summary.verdict
+    assert (verdicts["none"], verdicts["balanced forest"]) == ("the baseline", "a strong baseline")
+    assert verdicts["oversampling"].startswith("made no difference; tied with")
+    assert verdicts["mine"] == (
+        "made things worse by 100.0 points; lost to class weights by 100.0 points; "
+        "false alarms rose from 0.0% to 100.0%"
+    )
+    assert len(result.runs) == 5 * 3 * 2
     assert np.diag(result.confusion("none")).tolist() == [100] * 3
+
+
+def test_the_strong_baselines_find_a_rare_fault_that_is_only_stronger(rng):
+    y = np.repeat(["normal", "rough"], [272, 40])
+    X = rng.normal(size=(312, 1, 512)) * np.where(y == "rough", 2, rng.uniform(0.9, 1.1, 312))[:, None, None]
+    data = Windows(X, y, group=np.arange(312) % 2, rate=10_000, kind="vibration")
+    summary = augment.evaluate(data, methods=[], classifier=DummyClassifier(), seeds=1).summary
+    assert summary.balanced_accuracy["none"] == 50
+    assert summary.balanced_accuracy[["class weights", "balanced forest"]].min() > 85
+    assert "lost to" in summary.verdict["oversampling"]
+
+
+@pytest.mark.parametrize("name", STRONG_BASELINES)
+def test_the_strong_baselines_favour_no_class_for_its_size(name, rng):
+    # Nothing tells these classes apart, so an unweighted model would always name the larger.
+    train, test = (
+        Windows(rng.normal(size=(1000, 1, 4)), np.arange(1000) % 10 == 0, kind="process") for _ in range(2)
+    )
+    assert predict_with_baseline(name, train, test, 0).mean() > 0.15
+
+
+@pytest.mark.parametrize("labels", [("normal", "leak", "hot"), (0, 2, 10)])
+def test_unknown_is_an_error_and_no_false_alarm(labels, tmp_path):
+    class Abstains(NearestMean):
+        def predict(self, X):
+            return np.where(np.arange(len(X)) % 2, "unknown", super().predict(X).astype(object))
+
+    data = replace(three_sites(), y=np.repeat(labels, 12), healthy=labels[0])
+    result = augment.evaluate(data, hold_out="site", methods=[], classifier=Abstains(), seeds=1)
+    assert result.summary.loc["none", ["balanced_accuracy", "false_alarms", "unknown"]].tolist() == [
+        50,
+        0,
+        50,
+    ]
+    assert result.confusion("none").loc[labels[0], [labels[0], "unknown"]].tolist() == [50, 50]
+    result.save(tmp_path / "report.html")
 
 
 def test_shots_limit_faults_and_not_healthy_windows():
@@ -90,7 +130,14 @@ def test_a_class_in_one_group_is_trained_on_and_named():
 def test_scores_by_hand():
     found = scores(np.array([*"nnnnff"]), np.array([*"nnnffn"]), "n")
     assert found == pytest.approx(
-        {"balanced_accuracy": 62.5, "macro_f1": 62.5, "false_alarms": 25, "recall_f": 50, "recall_n": 75}
+        {
+            "balanced_accuracy": 62.5,
+            "macro_f1": 62.5,
+            "false_alarms": 25,
+            "unknown": 0,
+            "recall_f": 50,
+            "recall_n": 75,
+        }
     )
 
 
@@ -108,6 +155,8 @@ def test_events_are_caught_and_runs_of_alarms_count_once():
     )
     found = event_scores(log, np.arange(12), np.array([*"nffnnfnnfnnn"]))
     assert found == pytest.approx({"events": 2, "events_caught": 1, "false_alarms_per_hour": 2 / (8 / 60)})
+    silent = event_scores(log, np.arange(12), np.full(12, "unknown"))
+    assert (silent["events_caught"], silent["false_alarms_per_hour"]) == (0, 0)
 
 
 def test_the_command_writes_a_page_and_a_row_per_run(run):
@@ -119,7 +168,7 @@ def test_the_command_writes_a_page_and_a_row_per_run(run):
     assert "tca saw the held-out windows without their labels" in result.stdout
     assert (
         pd.read_csv("report.runs.csv").method.tolist()
-        == ["none", "oversampling", "features", "scaling", "tca"] * 3
+        == ["none", "oversampling", "class weights", "balanced forest", "features", "scaling", "tca"] * 3
     )
     assert "against features: " in result.stdout
     page = Path("report.html").read_text("utf-8")
