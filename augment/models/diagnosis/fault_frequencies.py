@@ -8,10 +8,20 @@ from augment.core.parallel import in_threads
 from augment.data.windows import Windows
 from augment.models.diagnosis.base import Method, Task
 from augment.signal.bearing import Geometry, fault_named_by
-from augment.signal.fault_frequencies import FAULTS, line_strengths
+from augment.signal.fault_frequencies import (
+    FAULTS,
+    Demodulation,
+    adjacent_bands,
+    line_strengths,
+    overlapping_bands,
+)
 
-# A peak this strong is as likely real as not, and each further 0.1 makes it three times likelier.
-CLEAR_PEAK, SHARPNESS = 0.45, 12
+# By the format of the model: the search, the strength at which a peak is as likely real as not, and the log odds
+# for each unit beyond. Both are set by white noise's scores: 6.5 standard deviations, and 0.85 for each one.
+SEARCHES = {
+    1: (Demodulation(adjacent_bands, 3, 4.5), 0.45, 12),
+    2: (Demodulation(overlapping_bands, 5, 7.2), 0.28, 20),
+}
 # The share of recorded faults of each kind that show no peak. A ball's defect often faces away from both races.
 HIDDEN_SHARE = {"outer": 0.15, "inner": 0.15, "ball": 0.6}
 # Physics and the training windows have equal weight in which fault frequency a class shows.
@@ -28,6 +38,7 @@ class Lines(Method):
             raise InputError(
                 "lines needs vibration with --rate, --rpm and --bearing, and labels such as inner or outer"
             )
+        self.state["search"] = max(SEARCHES)
         seen: list[list[np.ndarray]] = [[] for _ in self.classes]
         for windows, y in task.known:
             for k in np.unique(y):
@@ -56,13 +67,14 @@ class Lines(Method):
         """The (n, 1 + faults) probability of no fault frequency, and of each one."""
         rows, strengths = np.flatnonzero(self.applies(windows)), np.zeros((len(windows), len(FAULTS)))
         geometry, rate = self._bearing_and_rate(windows)
+        how, clear, sharpness = SEARCHES[self.state.get("search", 1)]
         if len(rows) and geometry and rate:
             X, turns = self.preprocessor.in_order(windows), windows.speeds / 60 * windows.X.shape[-1] / rate
             chunks = np.array_split(rows, min(len(rows) * X[0].size // CHUNK_VALUES + 1, len(rows)))
             strengths[rows] = np.concatenate(
-                in_threads(lambda own: line_strengths(X[own], turns[own], geometry), chunks)
+                in_threads(lambda own: line_strengths(X[own], turns[own], geometry, how), chunks)
             )
-        return softmax(np.c_[np.zeros(len(windows)), SHARPNESS * (strengths - CLEAR_PEAK)], axis=-1)
+        return softmax(np.c_[np.zeros(len(windows)), sharpness * (strengths - clear)], axis=-1)
 
 
 def _expected_pattern(label: str) -> list[float]:
