@@ -17,7 +17,7 @@ from augment.signal.fault_frequencies import (
 )
 
 # By the format of the model: the search, the strength at which a peak is as likely real as not, and the log odds
-# for each unit beyond. Both are set by white noise's scores: 6.5 standard deviations, and 0.85 for each one.
+# for each unit beyond. Both are set by white noise's scores: about 6.5 standard deviations, and 0.8 for each.
 SEARCHES = {
     1: (Demodulation(adjacent_bands, 3, 4.5), 0.45, 12),
     2: (Demodulation(overlapping_bands, 5, 7.2), 0.28, 20),
