@@ -18,10 +18,19 @@ class Rig(NamedTuple):
 RIGS = {
     "cwru": Rig(1024, "0hp", 3),
     "hit": Rig(2048, "900rpm", 3),
+    "cwru-fan": Rig(1024, "0hp", 3),
+    "uestc": Rig(1024, "800rpm", 3),
+    "rotor": Rig(2048, "1800rpm", 3),
+    "gearbox": Rig(1024, "load00", 3),
+    "motor": Rig(250, "first", 3),
     "tep": Rig(20, "run1", 5),
     "hydraulic": Rig(60, "charged", 5),
+    "wafer": Rig(152, "first", 5),
+    "actuator": Rig(324, "20kg", 5),
+    "skab": Rig(20, "first", 5),
 }
 HEALTHY_WINDOWS = 100
+SEEDS, PER_CLASS = (0, 1, 2), 200
 
 
 def load(name, window=None, hop=None):
@@ -48,3 +57,11 @@ def rpm_range(*sets):
 
 def balanced_error(truth, predicted):
     return 100 * np.mean([np.mean(predicted[truth == label] != label) for label in np.unique(truth)])
+
+
+def topped_up(train, seed, **options):
+    """The result of `generate`, and whether the gate left a class short."""
+    try:
+        return augment.generate(train, per_class=PER_CLASS, seed=seed, **options), False
+    except augment.ShortfallError as short:
+        return short.partial, True

@@ -1,17 +1,20 @@
-"""What other libraries reach on the cases of methods.py.
+"""`generate` and `train` beside other libraries, on every rig, at operating conditions that none has seen.
 
-pip install -r benchmarks/peers.txt
-python benchmarks/rivals.py DATA_FOLDER
+    pip install -r benchmarks/peers.txt
+    python benchmarks/rivals.py DATA_FOLDER [peers | ours]
+
+Each cell is the balanced error in per cent, the mean of three seeds. Only `augment` is told the test's speeds.
 """
 
 import logging
+import sys
 
 import numpy as np
 import tsaug
 from aeon.classification.convolution_based import MiniRocketClassifier
+from classifiers import balanced_forest, extra_trees, linear, small_cnn
 from imblearn.over_sampling import SMOTE
-from methods import PER_CLASS, SEEDS, classify
-from rigs import RIGS, balanced_error, few_faults
+from rigs import PER_CLASS, RIGS, SEEDS, balanced_error, few_faults, rpm_range, topped_up
 from timing import heading, row
 
 import augment
@@ -38,15 +41,36 @@ def minirocket(train, test, seed):
     )
 
 
-RIVALS = {
-    "imbalanced-learn's SMOTE": lambda train, test, seed: classify(by_smote(train, seed), test, seed),
-    "tsaug's time warp and noise": lambda train, test, seed: classify(by_tsaug(train, seed), test, seed),
-    "aeon's MiniRocket, in place of the small CNN": minirocket,
+def after(augmenter, classifier):
+    return lambda train, test, seed: classifier(augmenter(train, seed), test, seed)
+
+
+def generate_and_cnn(train, test, seed):
+    return small_cnn(topped_up(train, seed, rpm_range=rpm_range(train, test))[0], test, seed)
+
+
+def diagnoser(train, test, seed):
+    return augment.Diagnoser(rpm_range=rpm_range(train, test), seed=seed).fit(train).predict(test)
+
+
+PIPELINES = {
+    "peers": {
+        "CNN": small_cnn,
+        "tsaug, CNN": after(by_tsaug, small_cnn),
+        "Linear": linear,
+        "SMOTE, trees": after(by_smote, extra_trees),
+        "Balanced forest": balanced_forest,
+        "MiniRocket": minirocket,
+    },
+    "ours": {"`generate`, CNN": generate_and_cnn, "`train`": diagnoser},
 }
 
 logging.disable(logging.WARNING)
-cases = [[(*few_faults(name, seed), seed) for seed in SEEDS] for name in RIGS]
-heading("Library", *RIGS)
-for title, rival in RIVALS.items():
-    errors = (np.mean([balanced_error(case[1].y, rival(*case)) for case in own]) for own in cases)
-    row(title, *(f"{error:.1f}" for error in errors))
+pipelines = {title: own for side in sys.argv[2:] or PIPELINES for title, own in PIPELINES[side].items()}
+heading("Rig", *pipelines)
+for name in RIGS:
+    cases = [(*few_faults(name, seed), seed) for seed in SEEDS]
+    errors = (
+        np.mean([balanced_error(case[1].y, own(*case)) for case in cases]) for own in pipelines.values()
+    )
+    row(name, *(f"{error:.1f}" for error in errors))

@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from augment.data.context import Label
 from augment.data.windows import Windows
-from augment.models.base import BaseMethod, BaseTask
+from augment.models.base import BaseMethod, BaseTask, State
 from augment.models.preprocessing import Preprocessor
+
+Part = TypeVar("Part", bound="Method")
 
 
 class Labelled(NamedTuple):
@@ -41,6 +43,11 @@ class Method(BaseMethod, ABC):
     classes: list[Label]
     healthy: int | None  # its position in `classes`
     network: Any = None  # the user's own feature extractor
+
+    def part(self, kind: type[Part], name: str, state: State | None = None) -> Part:
+        """Another method for the same classes, as a member of this one."""
+        shared = self.preprocessor, self.classes, self.healthy, self.network
+        return kind(name, *shared, device=self.device, state=state or {})
 
     @abstractmethod
     def fit(self, task: Task) -> None:

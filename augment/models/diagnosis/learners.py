@@ -34,12 +34,30 @@ def fit_linear(
     return {"mean": mean, "slopes": slopes, "intercepts": intercepts}
 
 
-def fit_forest(F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Generator) -> State:
+def fit_forest(
+    F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Generator, trees: int = TREES
+) -> State:
     """Extremely randomised trees."""
     from sklearn.ensemble import ExtraTreesClassifier
 
-    forest = ExtraTreesClassifier(TREES, n_jobs=THREADS, random_state=rng.integers(2**31), **TREE_LIMITS)
-    nodes, shares = nodes_of(forest.fit(F, y, balancing_weights(y)))
+    forest = ExtraTreesClassifier(trees, n_jobs=THREADS, random_state=rng.integers(2**31), **TREE_LIMITS)
+    return _stored(forest.fit(F, y, balancing_weights(y)), classes)
+
+
+def fit_balanced_forest(
+    F: np.ndarray, y: np.ndarray, classes: int, rng: np.random.Generator, trees: int = TREES
+) -> State:
+    """Each tree learns from as many windows of every class as the smallest has (Chen et al. 2004)."""
+    from imblearn.ensemble import BalancedRandomForestClassifier
+
+    forest = BalancedRandomForestClassifier(
+        trees, max_leaf_nodes=TREE_LIMITS["max_leaf_nodes"], random_state=rng.integers(2**31)
+    )
+    return _stored(forest.fit(F, y), classes)
+
+
+def _stored(forest: Any, classes: int) -> State:
+    nodes, shares = nodes_of(forest)
     votes = np.zeros((len(shares), classes), np.uint8)
     votes[:, forest.classes_] = np.rint(255 * shares)
     return nodes | {"votes": votes}

@@ -7,7 +7,7 @@ from augment.core.registry import class_named
 DEFAULT_DIAGNOSER = "ensemble"
 ADAPTING_NETWORKS = ("adabn", "mmd", "multilayer-mmd", "coral", "dann", "cdan", "lmmd", "sae-lk")
 DIAGNOSERS = {
-    DEFAULT_DIAGNOSER: "ensemble.Ensemble",
+    DEFAULT_DIAGNOSER: "ensemble.method.Ensemble",
     "lines": "fault_frequencies.Lines",
     "features": "shallow.OnFeatures",
     **dict.fromkeys(("source-only", *ADAPTING_NETWORKS), "deep.Deep"),
