@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -43,6 +43,8 @@ class Method(BaseMethod, ABC):
     classes: list[Label]
     healthy: int | None  # its position in `classes`
     network: Any = None  # the user's own feature extractor
+
+    limits_false_alarms: ClassVar = False  # whether it honours `Task.false_alarms` by itself
 
     def part(self, kind: type[Part], name: str, state: State | None = None) -> Part:
         """Another method for the same classes, as a member of this one."""

@@ -1,6 +1,7 @@
 """The ensemble's quick members: a learner on one view of the windows."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,18 @@ import numpy as np
 from augment.data.context import Kind
 from augment.data.windows import Windows
 from augment.models.base import State
+from augment.models.diagnosis.ensemble.held_out import HeldOut
+from augment.models.diagnosis.ensemble.stacking import fit_support
 from augment.models.diagnosis.features import features
-from augment.models.diagnosis.learners import fit_balanced_forest, fit_forest, fit_linear
+from augment.models.diagnosis.learners import fit_balanced_forest, fit_forest, fit_linear, probabilities
 from augment.models.preprocessing import Preprocessor
 from augment.signal import spectra
 from augment.signal.indicators import compressed_waveform_indicators, condition_indicators
 
 SPECTRUM_BANDS = 64
+TREES, FOLD_TREES = 120, 30
+# Self-training takes the surest part of each class. A class with fewer than so many counts for less.
+SURE_SHARE, FEW_PSEUDO_LABELS = 0.8, 10
 
 Views = dict[str, np.ndarray]
 Learner = Callable[[np.ndarray, np.ndarray, int, np.random.Generator, int], State]
@@ -72,3 +78,53 @@ def views_of(windows: Windows, preprocessor: Preprocessor, state: State) -> View
     return views | {
         name: F.reshape(len(windows), parts, -1).mean(1, np.float32) for name, F in by_part.items()
     }
+
+
+def predictions(states: dict[str, State], views: Views) -> dict[str, np.ndarray]:
+    return {name: probabilities(own["learner"], views[own["view"]]) for name, own in states.items()}
+
+
+@dataclass
+class Quick:
+    """The members in training. Each is also trained without each fold, and tested on it."""
+
+    kind: Kind
+    views: Views
+    held_out: HeldOut
+    classes: int
+    states: dict[str, State] = field(default_factory=dict)
+    held_out_probabilities: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def fit(self, rng: np.random.Generator) -> None:
+        y, real, fold = self.held_out
+        weights, testable = self.held_out.weights(np.arange(len(y))), self.held_out.testable
+        # Learning from real windows only means something where every class has some, and there are others.
+        has_choice = not real.all() and np.bincount(y[real], minlength=self.classes).min() > 1
+        for name, (view, learner, real_only) in MEMBERS[self.kind].items():
+            if real_only and not has_choice:
+                continue
+            F, used, tested = self.views[view], real | (not real_only), np.zeros((len(y), self.classes))
+            for number in np.unique(fold[testable]):
+                train = used & (fold != number)
+                without = learner(F[train], y[train], self.classes, rng, FOLD_TREES)
+                tested[fold == number] = probabilities(without, F[fold == number])
+            self.held_out_probabilities[name] = tested
+            self.states[name] = {
+                "view": view,
+                "learner": learner(F[used], y[used], self.classes, rng, TREES),
+                "support": fit_support(F, fold, weights, rng),
+            }
+
+    def self_train(self, target: Views, pooled: np.ndarray) -> None:
+        """Fit the linear members again, with the target's surest windows weighing as much as the labelled ones."""
+        pseudo_y, confidence, (y, real, _) = pooled.argmax(1), pooled.max(1), self.held_out
+        least = {k: np.quantile(confidence[pseudo_y == k], 1 - SURE_SHARE) for k in np.unique(pseudo_y)}
+        sure = confidence >= [least[k] for k in pseudo_y]
+        pseudo_weights = 1 / np.maximum(np.bincount(pseudo_y[sure])[pseudo_y[sure]], FEW_PSEUDO_LABELS)
+        for name, state in self.states.items():
+            view, learner, real_only = MEMBERS[self.kind][name]
+            if learner is _linear:
+                used = real | (not real_only)
+                weights = np.r_[1 / np.bincount(y[used])[y[used]], pseudo_weights]
+                F = np.r_[self.views[view][used], target[view][sure]]
+                state["learner"] = fit_linear(F, np.r_[y[used], pseudo_y[sure]], self.classes, weights)

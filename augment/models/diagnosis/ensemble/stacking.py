@@ -5,13 +5,15 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from augment.models.base import State
+from augment.models.diagnosis.base import balancing_weights
 from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.spectra import nonzero
 
 # No one member may rule a class out.
 PROBABILITY_FLOOR = 0.01
 # Moving a weight by 1 from its prior costs as much log likelihood as this.
-PRIOR_STRENGTH = 0.5
+PRIOR_STRENGTH = 1.5
+AGREEMENT_POWER = 2
 EXAMPLES, USUAL_SHARE = 384, 0.9
 
 
@@ -40,6 +42,22 @@ def stacking_weights(
     return minimize(cost, prior, jac=True, bounds=[(0, None)] * len(prior)).x
 
 
+def by_agreement(
+    weights: dict[str, float], by_member: dict[str, np.ndarray], consensus: np.ndarray
+) -> dict[str, float]:
+    """The same total, moved towards the members that give the consensus's labels, with its classes counting alike."""
+    balance = balancing_weights(consensus)
+    moved = {
+        name: weight
+        * (np.average(by_member[name].argmax(1) == consensus, weights=balance) + 1e-3) ** AGREEMENT_POWER
+        for name, weight in weights.items()
+    }
+    return {
+        name: float(weight * sum(weights.values()) / (sum(moved.values()) or 1))
+        for name, weight in moved.items()
+    }
+
+
 def fit_support(F: np.ndarray, fold: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> State:
     """Examples of one view, scaled so that held-out windows usually lie within a distance of 1 from them."""
     rows = rng.choice(len(F), min(EXAMPLES, len(F)), replace=False, p=weights / weights.sum())
@@ -54,6 +72,7 @@ def fit_support(F: np.ndarray, fold: np.ndarray, weights: np.ndarray, rng: np.ra
     return {"origin": origin, "unit": unit * usual, "examples": (examples / usual).astype(np.float32)}
 
 
-def distance_to(support: State, F: np.ndarray) -> np.ndarray:
+def trust(support: State, F: np.ndarray) -> np.ndarray:
+    """1 among the examples, and falling with the distance beyond."""
     standard = ((F - support["origin"]) / support["unit"]).astype(np.float64)
-    return np.sqrt(squared_distances(standard, support["examples"].astype(np.float64)).min(1))
+    return np.maximum(squared_distances(standard, support["examples"].astype(np.float64)).min(1), 1) ** -0.5

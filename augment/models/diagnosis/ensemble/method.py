@@ -1,0 +1,131 @@
+"""Train the members, weigh them, adapt them to the target, and pool what they say."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+from scipy.special import softmax
+
+from augment.core.jobs import workers
+from augment.data.windows import Windows
+from augment.models.diagnosis.base import Method, Task
+from augment.models.diagnosis.deep import Deep
+from augment.models.diagnosis.ensemble import members, stacking
+from augment.models.diagnosis.ensemble.held_out import HeldOut
+from augment.models.diagnosis.ensemble.members import Views, views_of
+from augment.models.diagnosis.ensemble.network import ValidatedNetwork
+from augment.models.diagnosis.ensemble.stacking import scores_of
+from augment.models.diagnosis.false_alarms import FALSE_ALARMS, healthy_bias
+from augment.models.diagnosis.fault_frequencies import Lines
+from augment.models.diagnosis.features import fit_features
+from augment.models.spectral_features import usual_rpm
+
+NETWORK = "network"
+# The network's share of the weight before any evidence. It is tested on one fold only, so that holds firmly.
+NETWORK_SHARE, NETWORK_PRIOR_STRENGTH = 0.25, 8.0
+# Above 1, as members that agree are right more often than any one of them claims.
+TOTAL_WEIGHT = 1.4
+SELF_TRAINING_ROUNDS = 2
+
+log = logging.getLogger("augment")
+
+
+class Ensemble(Method):
+    """A weighted sum of log probabilities. Fault frequencies hold on any machine, and weigh as much as the rest."""
+
+    limits_false_alarms = True
+
+    def fit(self, task: Task) -> None:
+        source, held_out = task.source.windows, HeldOut.of(task.known)
+        self.state |= {"features": fit_features(self.preprocessor, source), "rpm": usual_rpm(source)}
+        by_set = [self._views(own.windows) for own in task.known]
+        views = {name: np.concatenate([own[name] for own in by_set]) for name in by_set[0]}
+        network, lines = self._new_network(task, held_out), self.part(Lines, self.name)
+        quick = members.Quick(self.preprocessor.kind, views, held_out, len(self.classes))
+        rngs = task.rng.spawn(3)
+        jobs = [
+            partial(network.fit, replace(task, rng=rngs[0])),
+            partial(quick.fit, rngs[1]),
+            partial(lines.fit, replace(task, rng=rngs[2])),
+        ]
+        with workers(_run, None) as run:
+            list(run(jobs))
+        # The network's weights lie at the top, so that other models can start from them.
+        self.state |= network.state | {"members": quick.states, "lines": lines.state}
+        self._weigh(quick, network, held_out, task.false_alarms or FALSE_ALARMS)
+        if task.target is not None:
+            self._adapt(quick, task.target)
+        weights = self.state["member_weights"]
+        shares = (f"{name} {weight / sum(weights.values()):.0%}" for name, weight in weights.items())
+        log.info(f"Weights of the ensemble's members: {'; '.join(shares)}.")
+
+    def predict(self, windows: Windows) -> np.ndarray:
+        network, lines = self._others
+        return self._pooled(self._views(windows), network.predict(windows), lines.predict(windows))
+
+    @cached_property
+    def _others(self) -> tuple[Deep, Lines]:
+        return self.part(Deep, "source-only", self.state), self.part(Lines, self.name, self.state["lines"])
+
+    def _views(self, windows: Windows) -> Views:
+        return views_of(windows, self.preprocessor, self.state)
+
+    def _new_network(self, task: Task, held_out: HeldOut) -> Deep:
+        held = (held_out.fold == 0) & held_out.testable
+        if task.target is not None or not held.any():
+            return self.part(Deep, "source-only" if task.target is None else "dann")
+        network = self.part(ValidatedNetwork, "source-only")
+        network.held = held
+        return network
+
+    def _weigh(self, quick: members.Quick, network: Deep, held_out: HeldOut, false_alarms: float) -> None:
+        """By the likelihood of held-out real windows, and of their synthetic forms at other conditions."""
+        rows, names = np.flatnonzero(held_out.testable), list(quick.states)
+        scores = scores_of(np.array([quick.held_out_probabilities[name] for name in names]))
+        weights = np.full(len(names), TOTAL_WEIGHT / len(names))
+        if len(rows):
+            weights = stacking.stacking_weights(
+                scores[:, rows], held_out.y[rows], held_out.weights(rows), weights
+            )
+        pooled, shares = np.tensordot(weights, scores, 1), np.array([1 - NETWORK_SHARE, NETWORK_SHARE])
+        if isinstance(network, ValidatedNetwork):
+            held = np.flatnonzero(network.held)
+            both = np.array([pooled[held], weights.sum() * scores_of(network.held_out_probabilities)])
+            shares = stacking.stacking_weights(
+                both, held_out.y[held], held_out.weights(held), shares, NETWORK_PRIOR_STRENGTH
+            )
+            shares /= shares.sum() or 1
+        healthy = rows[held_out.real[rows] & (held_out.y[rows] == self.healthy)]
+        self.state["healthy_bias"] = healthy_bias(pooled[healthy], self.healthy, false_alarms)
+        self.state["member_weights"] = dict(zip(names, (shares[0] * weights).tolist(), strict=True))
+        self.state["member_weights"][NETWORK] = float(shares[1] * weights.sum())
+
+    def _adapt(self, quick: members.Quick, target: Windows) -> None:
+        """Favour the members that agree with the rest on the target, and let the quick ones learn its pseudo-labels."""
+        views, others = self._views(target), [own.predict(target) for own in self._others]
+        by_member = members.predictions(self.state["members"], views) | {NETWORK: others[0]}
+        consensus = self._pooled(views, *others).argmax(1)
+        self.state["member_weights"] = stacking.by_agreement(
+            self.state["member_weights"], by_member, consensus
+        )
+        for _ in range(SELF_TRAINING_ROUNDS):
+            quick.self_train(views, self._pooled(views, *others))
+
+    def _pooled(self, views: Views, by_network: np.ndarray, by_lines: np.ndarray) -> np.ndarray:
+        """A member counts for less, and so the pool is less sure, where a window is unlike all that it learned from."""
+        states, weights = self.state["members"], self.state["member_weights"]
+        trust = {name: stacking.trust(own["support"], views[own["view"]]) for name, own in states.items()}
+        trust[NETWORK] = np.max(list(trust.values()), 0)
+        by_member = members.predictions(states, views) | {NETWORK: by_network}
+        scores = sum(weights.values()) * np.log(by_lines)
+        for name, probabilities in by_member.items():
+            scores += weights[name] * trust[name][:, None] * scores_of(probabilities)
+        if self.healthy is not None:
+            scores[:, self.healthy] += self.state["healthy_bias"]
+        return softmax(scores, axis=1)
+
+
+def _run(shared: None, job: Callable[[], None]) -> None:
+    job()
