@@ -55,7 +55,7 @@ def spectral_floor(power: np.ndarray, oversampling: int = 1) -> np.ndarray:
 def log_spectrum(X: np.ndarray, most_bands: int = SPECTRUM_BANDS) -> np.ndarray:
     """The natural log of power in equal bands."""
     power = power_spectrum(X)[..., 1:]
-    bands = pooled(power, min(most_bands, power.shape[-1] // 2))
+    bands = pooled(power, max(min(most_bands, power.shape[-1] // 2), 1))
     return np.log(bands + POWER_FLOOR * bands.mean(-1, keepdims=True) + np.finfo(bands.dtype).tiny)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from augment.data.context import Label
 from augment.generators.base import Conditions
-from augment.generators.clustering import SHAPE_POINTS, shape_matters
+from augment.generators.clustering import SHAPE_POINTS
 from augment.generators.recipes.base import Recipe
 from augment.generators.recipes.variation import severity_factors
 from augment.generators.samples import Samples, join
@@ -64,7 +64,7 @@ class ProcessRecipe(Recipe):
         made = self.real_windows(label, count - fresh, rng)
         if self.surrogates and fresh:
             made = join([made, self.surrogates.sample({label: fresh}, rng)]).take(rng.permutation(count))
-        if factor := self.severity.get(label):
+        if label != self.context.healthy and (factor := self.severity.get(label)):
             made = self.transform(
                 made, Severity(healthy=self.healthy, min_factor=1 / factor, max_factor=factor), rng
             )
@@ -84,7 +84,7 @@ class ProcessRecipe(Recipe):
         if len(self.healthy) > 1:
             self.steps.append(HealthyVariation(healthy=self.healthy))
         return [
-            "Healthy windows differ most in shape, so new ones take on part of such a difference.",
+            "The windows are cycles of one shape, so new ones take on part of how healthy cycles differ.",
             f"Timing varies by about {min(shift, MAX_WARP * SHIFT_BY_SPREAD):.1%} of a window. Real timing varies "
             f"by {shift:.1%}.",
         ]
@@ -102,20 +102,24 @@ class ProcessRecipe(Recipe):
             self.severity = severity_factors(
                 np.arcsinh(residuals / nonzero(usual) / 10), self.y, MIN_SEVERITY
             )
-            least, most = (f(self.severity.values()) - 1 for f in (min, max))
+            most = (
+                max((own for label, own in self.severity.items() if label != self.context.healthy), default=1)
+                - 1
+            )
             choices += [
                 "Faults move to the operating points of the healthy windows. Set points stay flat.",
-                f"Severity varies by up to {least:.0%} to {most:.0%}: as within each class, and less where two "
+                f"Severity varies by up to {most:.0%}: as within each class, and less where two "
                 "faults differ only in severity.",
             ]
         return choices
 
 
 def _are_cycles(X: np.ndarray) -> bool:
-    """Whether windows differ mainly in shape, and yet repeat one another's shape, which slow noise would not."""
+    """Whether windows repeat one another's shape, which slow noise would not, and differ less in level than in it."""
     shapes = centred(X).reshape(len(X), -1).astype(np.float64)
     to_nearest = np.sort(squared_distances(shapes, shapes))[:, min(len(X) - 1, 1)]
-    return shape_matters(X) and np.median(to_nearest) < CYCLE_MISMATCH * np.median(np.square(shapes).sum(1))
+    repeat = np.median(to_nearest) < CYCLE_MISMATCH * np.median(np.square(shapes).sum(1))
+    return bool(repeat and X.mean(-1).var(0).mean() < shapes.var(0).mean())
 
 
 def _timing_spread(X: np.ndarray) -> float:

@@ -66,6 +66,14 @@ FOR_NEW_SAMPLES = (
         _vibration,
         worst=1,
     ),
+    Check(
+        "flatness",
+        "its spectrum is flatter than the real ones",
+        plausibility.too_flat,
+        0.01,
+        _vibration,
+        worst=1,
+    ),
     Check("range", "it leaves the range of the real windows", plausibility.out_of_range, 0.05),
     Check("slew", "it jumps faster than the real windows ever do", plausibility.slew, 0.1),
     Check(

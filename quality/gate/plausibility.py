@@ -52,6 +52,14 @@ def too_even(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     return nearest(np.maximum(evenness(new)[:, None] - evenness(real.windows), 0), usable)
 
 
+def too_flat(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """By what share the spectrum has less of the class's usual shape than real windows, as with added noise."""
+    shapes = real.windows.spectral_shape
+    usual = (usable @ shapes) / usable.sum(1, keepdims=True)
+    kept = (new.spectral_shape * usual).sum(1) / nonzero(np.square(usual).sum(1))
+    return np.maximum(1 - kept, 0)
+
+
 def stuck(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The share of the window by which a flat stretch outlasts the real ones."""
     return _excess(_longest_flat_share(new.X), _longest_flat_share(real.windows.X), usable)

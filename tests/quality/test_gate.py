@@ -78,6 +78,7 @@ def test_overlapping_windows_do_not_tighten_the_gate(rng):
         ("RMS", lambda X: 0.3 * X),
         ("kurtosis", with_random_phases),
         ("indicators", lambda X: X + 0.3 * np.abs(X)),
+        ("flatness", lambda X: X + 0.5 * np.random.default_rng(1).standard_normal(X.shape)),
         ("range", lambda X: X + 6),
         ("slew", lambda X: X + 12 * (np.arange(LENGTH) > 500)),
         ("spike", lambda X: X + 15 * (np.arange(LENGTH) == 500)),

@@ -15,7 +15,7 @@ from augment.models.diagnosis.features import features
 from augment.models.diagnosis.learners import fit_balanced_forest, fit_forest, fit_linear, probabilities
 from augment.models.preprocessing import Preprocessor
 from augment.signal import spectra
-from augment.signal.indicators import compressed_waveform_indicators, condition_indicators
+from augment.signal.indicators import SEGMENTS, compressed_waveform_indicators, condition_indicators
 
 SPECTRUM_BANDS = 64
 TREES, FOLD_TREES = 120, 30
@@ -46,6 +46,7 @@ MEMBERS: dict[Kind, dict[str, Member]] = {
     "process": {
         "channel statistics": Member("features", fit_forest),
         "condition indicators": Member("indicators", fit_forest),
+        "steps": Member("steps", fit_forest),
         "balanced forest, real only": Member("both", fit_balanced_forest, real_only=True),
     },
 }
@@ -59,7 +60,7 @@ def views_of(windows: Windows, preprocessor: Preprocessor, state: State) -> View
     )
     if preprocessor.kind == "process":
         views["indicators"] = condition_indicators(X, "process").reshape(len(X), -1)
-        return views | {"both": np.hstack(list(views.values()))}
+        return views | {"both": np.hstack(list(views.values())), "steps": _steps(X)}
     # A longer window gives the mean over its parts, and a shorter one is mirrored.
     length, parts = preprocessor.length, max(X.shape[-1] // preprocessor.length, 1)
     X = np.pad(X, ((0, 0), (0, 0), (0, max(length - X.shape[-1], 0))), "reflect")[..., : parts * length]
@@ -78,6 +79,18 @@ def views_of(windows: Windows, preprocessor: Preprocessor, state: State) -> View
     return views | {
         name: F.reshape(len(windows), parts, -1).mean(1, np.float32) for name, F in by_part.items()
     }
+
+
+def _steps(X: np.ndarray) -> np.ndarray:
+    """How large the steps between samples are, where, and at which frequencies. No level can move these."""
+    steps = np.diff(X)
+    by_segment = spectra.pooled(np.square(steps), min(SEGMENTS, steps.shape[-1] // 8 + 1))
+    parts = (
+        compressed_waveform_indicators(steps),
+        np.log(by_segment + 1e-6),
+        spectra.log_spectrum(steps, SEGMENTS),
+    )
+    return np.concatenate(parts, -1, dtype=np.float32).reshape(len(X), -1)
 
 
 def predictions(states: dict[str, State], views: Views) -> dict[str, np.ndarray]:
