@@ -76,10 +76,10 @@ def labels(values: Any, count: int) -> np.ndarray:
     return y if y.dtype.kind in "Uiu" else frozen(y.astype(np.int64))
 
 
-def measurements(values: Any, count: int) -> np.ndarray:
-    value = column("value", values, count)
+def measurements(name: str, values: Any, count: int) -> np.ndarray:
+    value = column(name, values, count)
     if value.dtype.kind not in "fiu" or np.isinf(value).any():
-        raise InputError("value must hold a finite number for each window, or NaN where it is unknown")
+        raise InputError(f"{name} must hold a finite number for each window, or NaN where it is unknown")
     return frozen(value.astype(np.float64))
 
 

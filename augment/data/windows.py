@@ -35,6 +35,8 @@ class Windows:
     group: np.ndarray | None = None
     recording: np.ndarray | None = None
     start: np.ndarray | None = None
+    time: np.ndarray | None = None  # seconds at each window's first sample, or NaN
+    dated: bool | None = None  # whether `time` counts from 1970, and not on a file's own clock
     rpm: np.ndarray | None = None
     meta: Mapping[str, np.ndarray] = field(default_factory=dict)
     channels: np.ndarray | None = None
@@ -58,7 +60,9 @@ class Windows:
         n, channels, _ = X.shape
         cleaners = {name: partial(validation.column, name, count=n) for name in PER_WINDOW} | {
             "y": lambda values: validation.labels(values, n),
-            "value": lambda values: validation.measurements(values, n),
+            "value": lambda values: validation.measurements("value", values, n),
+            "time": lambda values: validation.measurements("time", values, n),
+            "dated": lambda flag: bool(validation.scalar("dated", flag)),
             "rpm": lambda values: validation.speeds(values, n),
             "synthetic": lambda values: frozen(validation.column("synthetic", values, n).astype(bool)),
             "parents": lambda values: _parents(values, n),
@@ -169,7 +173,7 @@ class Windows:
 
 
 class Candidates(Windows):
-    """Another generator's output. NaN in it is a reason to refuse one window, and not the whole set."""
+    """Windows that await a verdict. NaN in them is a reason to refuse one window, and not the whole set."""
 
     @staticmethod
     def _check_samples(X: np.ndarray) -> None:

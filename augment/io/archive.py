@@ -24,8 +24,9 @@ log = logging.getLogger("augment")
 
 def assemble(X: np.ndarray, stored: dict[str, Any], path: PathLike, kind_of_set: type[Windows]) -> Windows:
     """The reverse of `Windows.stored`. Other keys with a value per window become the user's own columns."""
-    require_known_version(int(stored.pop("format_version", FORMAT_VERSION)), FORMAT_VERSION)
-    parts: dict[str, Any] = {name: stored.pop(name) for name in (*PER_WINDOW, *PER_SET) if name in stored}
+    require_known_version(version := int(stored.pop("format_version", 1)), FORMAT_VERSION)
+    keys = {*PER_WINDOW, *PER_SET} - ({"time", "dated"} if version < 2 else set())
+    parts: dict[str, Any] = {name: stored.pop(name) for name in keys if name in stored}
     settings = json.loads(str(stored.pop("settings", "{}")))
     meta = {name: values for name, values in stored.items() if np.shape(values) == X.shape[:1]}
     if unused := stored.keys() - meta.keys():

@@ -90,8 +90,13 @@ def load_unlabelled(path: PathLike | Any, **options: Any) -> Windows:
 
 
 def load_like(path: PathLike, length: int, model_rate: float | None, /, **options: Any) -> Windows:
-    """`load`, in windows as long in time as a model's. Window sets stay as they are."""
-    return _load(path, model_window=(length, model_rate), **options)
+    """`load`, in windows as long in time as a model's. Window sets stay as they are.
+
+    With `keep_missing=True`, the result is `Candidates`, with NaN in the windows that `load` would leave out.
+    Give the model's channel names as `expected_channels`, so that a column with no values is still read.
+    """
+    kind_of_set = Candidates if options.pop("keep_missing", False) else Windows
+    return _load(path, model_window=(length, model_rate), kind_of_set=kind_of_set, **options)
 
 
 def _load(

@@ -175,8 +175,8 @@ def test_a_headerless_table_takes_its_label_by_position():
     [
         ("0,125\n0,5\n1,25\n" * 4, "one number or two"),
         ("a\tb\n" + "1,234\t5\n" * 9, "'1,234' can be read two ways"),
-        (table().replace(str(VALUES[9, 1]), "OVER"), "line 11: 'OVER' in b"),
-        (table().replace(str(VALUES[0, 1]), "OVER"), "line 2: 'OVER' in b"),
+        (table().replace(str(VALUES[9, 1]), "<0.1"), "line 11: '<0.1' in b"),
+        (table().replace(str(VALUES[0, 1]), "5 V"), "line 2: '5 V' in b"),
         (table()[:-12], "cut off"),
         (table().replace("a,b", "a,A"), "two columns called A"),
         (table(fault=1, anomaly=0), "--label-column"),
@@ -188,7 +188,6 @@ def test_a_headerless_table_takes_its_label_by_position():
         (table(label=np.repeat(["normal", "leak"], [28, 4])), "class leak"),
         (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "--rows"),
         ("a,b\n", "no rows of plain numbers"),
-        ("a,b\n1.5,2.5\nERR,ERR\n" + "1.5,2.5\n" * 9, "line 3: 'ERR' in a"),
         ("(1.5),(2.5),1.5\n" + "1.5,2.5,1.5\n" * 9, r"line 1: '\(1.5\)'"),
     ],
 )

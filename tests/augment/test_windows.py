@@ -51,7 +51,7 @@ def test_every_part_survives_saving_and_pickling(tmp_path):
         np.testing.assert_equal(
             vars(copy) | {"meta": dict(copy.meta)}, vars(data) | {"meta": dict(data.meta)}
         )
-    assert dict(np.load(tmp_path / "set.npz"))["format_version"] == 1
+    assert dict(np.load(tmp_path / "set.npz"))["format_version"] == 2
 
 
 def test_a_large_set_stays_on_disk(tmp_path, monkeypatch):

@@ -23,6 +23,7 @@ class Stretch:
     label: str | None = None
     run: str | None = None
     group: str | None = None
+    shown: float | None = None  # `seconds` as the clock showed them, even if it had been set back
 
 
 def align(
@@ -112,7 +113,8 @@ def _changes(log: Log, count: int) -> np.ndarray:
 
 def _stretch(log: Log, row: int, first: int, stop: int, seconds: float | None) -> Stretch:
     label, run, group = (None if v is None else str(v[row]) for v in (log.labels, log.runs, log.groups))
-    return Stretch(int(first), int(stop), seconds, label, run, group)
+    shown = seconds if log.times is None else float(log.times[row])
+    return Stretch(int(first), int(stop), seconds, label, run, group, shown)
 
 
 def _grid(clock: Clock, first: int, stop: int) -> np.ndarray:

@@ -133,7 +133,7 @@ def _of_variables(arrays: dict[str, np.ndarray], options: Options) -> Log:
     if len(clocks) == 1 and rate is None and len(vectors[clocks[0]]) in lengths:
         unit = names.SECONDS.get(names.clock_unit(own_name[clocks[0]]) or "s", 1.0)
         times = vectors[clocks[0]].astype(float) * unit
-        log = replace(log, times=times - times[0], origin=times[0])
+        log = replace(log, times=times - times[0], origin=times[0], dated=times[0] > 1e9)
     if len(labels) == 1 and len(vectors[labels[0]]) in lengths:
         text = np.strings.strip(vectors[labels[0]].astype(str))
         text = np.where(np.strings.endswith(text, ".0"), np.strings.rpartition(text, ".")[0], text)

@@ -31,6 +31,7 @@ from augment.io.readers.spans import (
     unlabelled_spans,
     window_starts,
 )
+from augment.io.readers.timeline import in_time_order, join_lives, start_of
 from augment.io.readers.values import samples_left
 
 log = logging.getLogger("augment")
@@ -43,11 +44,14 @@ class Cut(NamedTuple):
     starts: np.ndarray
     rpm: np.ndarray
     values: np.ndarray | None
+    times: np.ndarray
 
 
 def cut_windows(entries: list[Entry], options: Options) -> Windows:
     """The options' `rate` and `rpm` serve the recordings for which neither manifest nor file gives one."""
-    sources = _survey(entries, options)
+    sources = in_time_order(_survey(entries, options))
+    if options.remaining_life:
+        join_lives(sources)
     names, units = match_channels(sources, options.channels)
     rate = common_rate(sources)
     spans = [_wanted_spans(source, rate, options) for source in sources]
@@ -64,8 +68,11 @@ def cut_windows(entries: list[Entry], options: Options) -> Windows:
         _require_room(spans, starts, window)
     count, dtype = sum(len(s) for own in starts for s in own), np.result_type(*(s.dtype for s in sources))
     X, cuts, filled = storage.allocate((count, len(sources[0].order), window), dtype), list[Cut](), 0
+    dated = any(start_of(source).dated for source in sources)
     for source, own_spans, own_starts in zip(sources, spans, starts, strict=True):
         own_cuts = _fill(X[filled:], source, own_spans, own_starts, options)
+        if dated and not start_of(source).dated:
+            own_cuts = [cut._replace(times=cut.times * np.nan) for cut in own_cuts]
         cuts, filled = cuts + own_cuts, filled + sum(len(cut.starts) for cut in own_cuts)
     _require_every_class(
         [(cut.span, cut.starts) for cut in cuts], "holds NaN or an infinite value; fill the gaps"
@@ -80,7 +87,9 @@ def cut_windows(entries: list[Entry], options: Options) -> Windows:
         "rate": rate,
         "bearing": common_bearing(entries),
     }
-    return Windows(storage.frozen(X[:filled]), **parts, **whole)
+    if parts["time"] is not None:
+        whole["dated"] = dated
+    return options.kind_of_set(storage.frozen(X[:filled]), **parts, **whole)
 
 
 def _survey(entries: list[Entry], options: Options) -> list[Source]:
@@ -110,6 +119,9 @@ def _survey(entries: list[Entry], options: Options) -> list[Source]:
         sources.append(
             Source(own, recording, rate, np.result_type(np.float32, *channels), list(range(len(channels))))
         )
+    live = {name for s in sources for name in s.recording.names or [] if name not in s.recording.empty}
+    if not options.expected_channels and any(live & set(s.recording.empty) for s in sources):
+        return _survey(entries, replace(options, expected_channels=tuple(live)))
     for note, paths in notes.items():
         log.warning(f"{paths[0]}{f' and {len(paths) - 1} more' if paths[1:] else ''}: {note}.")
     return sources
@@ -177,14 +189,21 @@ def _fill(
         kept = np.zeros(len(own), bool)
         for row in range(0, len(own), size):
             windows = _windows_at(own[row : row + size], window, stretch, span.ratio, held)
-            kept[row : row + size] = whole = np.isfinite(windows).all((1, 2))
+            kept[row : row + size] = whole = np.isfinite(windows).all((1, 2)) | options.keeps_missing
             X[filled : filled + whole.sum()] = windows[whole]
             filled += int(whole.sum())
             storage.release(X)
             storage.release(channels[0])
         places = own.start + own.step * np.flatnonzero(kept)
-        values = _values(span, places + window - 1, recording, source.rate, options)
-        cuts.append(Cut(span, places, _speeds(span, places, window, recording), values))
+        start, period = start_of(source), 1 / (source.rate * span.ratio) if source.rate else 0.0
+        times = start.seconds + source.seconds_to(span.stretch) + places * period
+        if source.failure is None:
+            values = _values(span, places + window - 1, recording, source.rate, options)
+        else:
+            values = np.clip(source.failure - times - (window - 1) * period, 0, options.life_cap)
+            span = replace(span, entry=replace(span.entry, group=source.life))
+        times = times if source.rate or start.stated or start.dated else times * np.nan
+        cuts.append(Cut(span, places, _speeds(span, places, window, recording), values, times))
     path, planned = source.entries[0].path, sum(map(len, starts))
     if planned and not filled:
         channel = next(place for place, values in enumerate(channels) if not np.isfinite(values).all())
@@ -259,12 +278,14 @@ def _per_window(cuts: list[Cut], entries: list[Entry]) -> dict[str, Any]:
         return span.entry.group or span.stretch.group or run
 
     rpm, labels = np.concatenate([cut.rpm for cut in cuts]), np.array([str(span.label) for span in spans])
+    times = np.concatenate([cut.times for cut in cuts])
     values = stack_columns([{} if cut.values is None else {"value": cut.values} for cut in cuts], counts)
     return values | {
         "y": None if spans[0].label is None else settled_labels(labels).repeat(counts),
         "group": np.repeat([group(span) for span in spans], counts),
         "recording": np.repeat([span.entry.name for span in spans], counts),
         "start": np.concatenate([cut.starts + int(cut.span.stretch.first * cut.span.ratio) for cut in cuts]),
+        "time": None if np.isnan(times).all() else times,
         "rpm": None if np.isnan(rpm).all() else rpm,
         "meta": {
             name: typed(np.array([s.entry.meta[name] for s in spans])).repeat(counts)

@@ -61,7 +61,14 @@ def read_tdms(path: Path, options: Options) -> Log:
         name = f"{channel.group_name}/{channel.name}" if several else channel.name
         unit = channel.properties.get("unit_string", "")
         signals.append(Signal(name, channel[:], unit, round_rate(1 / step) if step else None, times))
-    return Log(_require_some(signals, "holds no channel of numbers"), unrelated=several)
+    dates = [c[0] for c in clocks if c.dtype.kind == "M"] or [
+        c.properties.get("wf_start_time") for c in channels
+    ]
+    origin = (
+        float((min(dates) - np.datetime64(0, "s")) / np.timedelta64(1, "s")) if dates and all(dates) else 0
+    )
+    signals = _require_some(signals, "holds no channel of numbers")
+    return Log(signals, unrelated=several, origin=max(origin, 0), dated=origin > 0)
 
 
 def read_uff(path: Path, options: Options) -> Log:

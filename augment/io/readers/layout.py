@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from augment.core.errors import InputError
 from augment.io.readers import names
+from augment.io.readers.cells import NUMBER, is_missing
 from augment.io.readers.lines import DELIMITERS
 
 SPACES = " "
-MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "-inf", "+inf")
-NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 UNIT = re.compile(
     r"[\[(].*[\])]|.*[/°%²].*|-?|[mkµu]?(s|g|v|a|n|nm|m|w|pa|hz|bar)|rpm|psi|sec|degc|c|k|volts?"
 )
@@ -39,7 +38,7 @@ def find_layout(lines: list[str]) -> Layout:
     body = _body(rows)
     width = Counter(map(len, body)).most_common(1)[0][0]
     kinds = [_usual_kind([row[column] for row in body if column < len(row)]) for column in range(width)]
-    if "number" not in kinds:
+    if "number" not in kinds and "missing" not in kinds:
         raise InputError(
             "has no rows of plain numbers; leave units out of the cells, or, if it lists recordings, name its "
             "columns path and label"
@@ -93,7 +92,7 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _kind(cell: str) -> str:
-    if cell.lower() in MISSING:
+    if is_missing(cell):
         return "missing"
     if re.match(r"\d+[-/.:]\d+[-/.:]\d", cell):
         return "date"
@@ -109,13 +108,19 @@ def _usual_kind(cells: Row) -> str:
 def _header_rows(rows: list[Row], kinds: list[str]) -> tuple[int, int]:
     """Where the header starts, and where the table's rows do. They are equal if there is no header."""
     valued = [column for column, kind in enumerate(kinds) if kind in ("number", "date")]
+    if not valued:
+        return 0, 1
 
     def found(row: Row) -> Counter[str]:
         return Counter(_kind(row[column]) if column < len(row) else "missing" for column in valued)
 
     def is_data(row: Row) -> bool:
         own = found(row)
-        return own["number"] > 0 and not own["text"] and len(row) > valued[-1] / 2
+        return (
+            own["number"] + own["date"] * ("number" not in kinds) > 0
+            and not own["text"]
+            and len(row) > valued[-1] / 2
+        )
 
     def is_header(row: Row) -> bool:
         own = found(row)

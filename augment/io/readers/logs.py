@@ -19,6 +19,7 @@ class Signal:
     rate: float | None = None
     times: np.ndarray | None = None  # seconds from the log's origin, where each sample has its own
     problem: str = ""  # why it cannot be used, which matters only if it is chosen
+    kind: str = "numbers"  # as in `Cells`
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Log:
     rpm: float | None = None
     times: np.ndarray | None = None
     origin: float = 0.0  # what the file's clock showed at time 0, in seconds
+    dated: bool = False  # the origin counts from 1970
     labels: np.ndarray | None = None
     label_column: str | None = None
     values: np.ndarray | None = None

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from augment.core.errors import InputError
 from augment.core.files import reading
@@ -21,6 +21,11 @@ from augment.io.readers.options import Options
 REQUIRED = ("path", "label")
 NUMBERS = ("rate", "rpm", "start", "end")
 TEXTS = ("bearing", "channel", "group")
+
+
+class Moment(NamedTuple):
+    seconds: float
+    dated: bool
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Entry:
     channel: str | None = None
     group: str | None = None
     meta: dict[str, str] = field(default_factory=dict)
+    time: Moment | None = None  # when the recording started
+    listed: bool = False  # in a manifest
     contents: Any = (
         None  # an array, a DataFrame or a file's contents, where nothing is to be read from `path`
     )
@@ -110,13 +117,18 @@ def _entry(header: list[str], cells: list[str], folder: Path) -> Entry:
     bearing, channel, group = (row.pop(column, "") or None for column in TEXTS)
     if rate == 0:
         raise InputError("rate is 0; give the samples per second")
-    return Entry(folder / name, name, label, rate, rpm, start, end, bearing, channel, group, row)
+    cell = next(
+        (cell for column, cell in row.items() if key(column) in ("time", "timestamp", "datetime")), ""
+    )
+    seconds = _number("time", cell)
+    time = None if seconds is None else Moment(seconds, seconds > 1e9 or "-" in cell[1:5])
+    return Entry(folder / name, name, label, rate, rpm, start, end, bearing, channel, group, row, time, True)
 
 
 def _number(column: str, cell: str) -> float | None:
     if not cell:
         return None
-    if column in ("start", "end") and re.match(r"\d{4}-\d\d-\d\d", cell):
+    if column in ("start", "end", "time") and re.match(r"\d{4}-\d\d-\d\d", cell):
         moment = datetime.fromisoformat(cell)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     # Nobody logs a rate or speed to exactly three decimals as often as they group its thousands.

@@ -8,6 +8,7 @@ import numpy as np
 
 from augment.core.errors import InputError
 from augment.core.text import listed
+from augment.io.readers.aligning import Stretch
 from augment.io.readers.manifest import Entry
 from augment.io.readers.recordings import Recording
 from augment.signal.resampling import SAME_RATE
@@ -24,6 +25,17 @@ class Source:
     rate: float | None
     dtype: np.dtype
     order: list[int]  # its channels, in the order of the set
+    life: str | None = None  # the group or folder whose life it is a snapshot of
+    failure: float | None = None  # when that life ends, in seconds
+
+    @property
+    def duration(self) -> float:
+        """The seconds from its first sample to its last, or 0 if no rate is known."""
+        last = self.recording.stretches[-1]
+        return self.seconds_to(last) + (last.stop - 1 - last.first) / self.rate if self.rate else 0.0
+
+    def seconds_to(self, stretch: Stretch) -> float:
+        return stretch.first / (self.rate or np.inf) if stretch.shown is None else stretch.shown
 
 
 def match_channels(

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from augment.core.errors import InputError
-from augment.data.windows import Candidates
 from augment.io.readers.options import Options
 
 log = logging.getLogger("augment")
@@ -14,7 +13,7 @@ log = logging.getLogger("augment")
 
 def complete_windows(X: np.ndarray, path: Path, y: np.ndarray | None, options: Options) -> np.ndarray:
     """Mark the windows to keep. Candidates are all kept, as each needs its verdict."""
-    kept = np.isfinite(X).all((1, 2)) | (options.kind_of_set is Candidates)
+    kept = np.isfinite(X).all((1, 2)) | options.keeps_missing
     lost = np.empty(0) if y is None else np.setdiff1d(y, y[kept])
     if len(lost) or not kept.any():
         which = f" of class '{lost[0]}'" if len(lost) else ""

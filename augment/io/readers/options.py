@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from augment.core.errors import InputError
 from augment.data.validation import MIN_LENGTH
-from augment.data.windows import Windows
+from augment.data.windows import Candidates, Windows
 
 ROWS = ("samples", "windows", "channels")
 
@@ -28,6 +28,7 @@ class Options:
     sheet: str | None = None
     encoding: str | None = None
     model_window: tuple[int, float | None] | None = None  # a length and a rate, whose duration to match
+    expected_channels: tuple[str, ...] = ()  # read even from a file in which they are all missing
     kind_of_set: type[Windows] = Windows
     unlabelled: bool = False  # cut the stretches that have no label, in place of those that do
 
@@ -47,6 +48,10 @@ class Options:
             return self.window
         length, own = self.model_window
         return max(round(length * rate / own), MIN_LENGTH) if rate and own else length
+
+    @property
+    def keeps_missing(self) -> bool:
+        return self.kind_of_set is Candidates
 
     @property
     def wants_values(self) -> bool:

@@ -34,6 +34,8 @@ class Recording:
     origin: float
     window: int | None
     notes: list[str]
+    dated: bool
+    empty: list[str]  # columns that were left out, as all their values are missing
 
 
 def wanted_channels(entry: Entry, options: Options) -> list[str] | None:
@@ -52,7 +54,10 @@ def read_recording(entry: Entry, options: Options) -> Recording:
         notes, wanted = list(log.notes), wanted_channels(entry, options)
         speeds = [s for s in log.signals if names.is_speed(s.name, s.unit) and not s.problem]
         speeds = speeds[:1] if len(log.signals) > 1 else []
-        chosen, labels = _choose(log, [s for s in log.signals if not any(s is own for own in speeds)], wanted)
+        others = [s for s in log.signals if not any(s is own for own in speeds)]
+        usual = [s for s in others if _is_usual(s, options)] or [s for s in others if s.kind != "states"]
+        empty = [str(s.name) for s in others if s.kind in ("status", "blank")]
+        chosen, labels = _choose(log, usual or others, wanted)
         if problem := next((signal.problem for signal in chosen if signal.problem), None):
             raise InputError(problem)
         if log.unrelated:
@@ -63,8 +68,29 @@ def read_recording(entry: Entry, options: Options) -> Recording:
         speed, units = channels.pop() if speeds else None, [signal.unit for signal in chosen]
         values = at_samples(log, moments)
         return Recording(
-            channels, labels, units, rate, log.rpm, speed, values, stretches, log.origin, log.window, notes
+            channels,
+            labels,
+            units,
+            rate,
+            log.rpm,
+            speed,
+            values,
+            stretches,
+            log.origin,
+            log.window,
+            notes,
+            log.dated,
+            empty,
         )
+
+
+def _is_usual(signal: Signal, options: Options) -> bool:
+    """Whether a signal is a channel without being asked for."""
+    if str(signal.name).casefold() in map(str.casefold, options.expected_channels):
+        return True
+    return signal.kind == "numbers" or (
+        signal.kind == "status" and options.keeps_missing and not options.expected_channels
+    )
 
 
 def _with_one_source_of_labels(log: Log, entry: Entry, options: Options) -> Log:

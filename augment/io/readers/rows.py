@@ -17,11 +17,11 @@ from augment.data.validation import MIN_LENGTH
 from augment.data.windows import Windows
 from augment.io.archive import assemble
 from augment.io.readers import names
+from augment.io.readers.cells import numbers_in, read_cells, text_in
 from augment.io.readers.exports import read_export
 from augment.io.readers.logs import MOST_CHANNELS
 from augment.io.readers.missing import complete_windows
 from augment.io.readers.options import Options
-from augment.io.readers.text import numbers_in, plain_numbers, text_in
 from augment.io.readers.times import looks_like_time
 
 FEW_COLUMNS = 16  # Up to this many numbered columns are channels, unless their names say otherwise.
@@ -118,7 +118,7 @@ def _are_windows(
 def _numbers(samples: pd.DataFrame) -> np.ndarray:
     if all(dtype.kind in "fiu" and isinstance(dtype, np.dtype) for dtype in samples.dtypes):
         return samples.to_numpy()
-    return np.stack([plain_numbers(samples[name]) for name in samples], 1)
+    return np.stack([numbers_in(samples[name]) for name in samples], 1)
 
 
 def _cells(column: pd.Series, from_text: bool) -> np.ndarray:
@@ -139,7 +139,8 @@ def _of_users_table(
     parts = {} if values is None else {"value": values}
     run = names.key(options.run_column)
     for name in rest:
-        key, numbers, bad = names.key(name), *numbers_in(rest[name], rest.attrs.get("decimal", "."))
+        key, cells = names.key(name), read_cells(rest[name])
+        numbers, bad = cells.values, cells.problem or cells.statuses or cells.kind in ("text", "states")
         if name == label:
             parts["y"] = settled_labels(label_text(rest[name]))
         elif key == run if run else key in (*names.GROUPS, *names.RUNS) and "group" not in parts:
@@ -150,7 +151,7 @@ def _of_users_table(
             parts[key] = numbers == 1
         elif key not in names.INDEXES:
             parts["meta_" + name.removeprefix("meta_")] = (
-                text_in(rest[name]).to_numpy(str) if bad.any() else numbers
+                text_in(rest[name]).to_numpy(str) if bad else numbers
             )
     kept = complete_windows(X, path, parts.get("y"), options)
     parts = {name: own[kept] for name, own in parts.items()}

@@ -13,11 +13,11 @@ from augment.core.text import listed
 from augment.data.channels import find_channel
 from augment.data.windows import Windows
 from augment.io.readers import names
+from augment.io.readers.cells import numbers_in, read_cells, text_in
 from augment.io.readers.clocks import counts_up
 from augment.io.readers.logs import Log, Signal, columns_of
 from augment.io.readers.options import Options
 from augment.io.readers.rows import is_export, label_text, read_window_rows
-from augment.io.readers.text import first_bad_cell, numbers_in, plain_numbers, text_in
 from augment.io.readers.times import Times, is_even, looks_like_time, read_times, unnamed_clock
 
 
@@ -26,7 +26,7 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
         raise InputError("is empty; export it again")
     frame = _with_plain_headings(frame)
     value = _value_column(frame, options)
-    values = None if value is None else plain_numbers(frame[value]).astype(float)
+    values = None if value is None else numbers_in(frame[value]).astype(float)
     if value is not None:
         options, frame = _with_columns_named(frame, value, options), frame.drop(columns=value)
     label = _label_column(frame, options)
@@ -45,7 +45,7 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
     clocks, times = _clock(rest, options, decimal)
     rest = rest.drop(columns=clocks)
     rates = [name for name in rest if names.is_rate(name) and rest[name].nunique() == 1]
-    rate = float(numbers_in(rest[rates[0]], decimal)[0][0]) if rates else frame.attrs.get("rate")
+    rate = float(numbers_in(rest[rates[0]])[0]) if rates else frame.attrs.get("rate")
     found = {name: _signal(rest[name], decimal, rate) for name in rest if name not in rates}
     signals = [signal for signal in found.values() if signal]
     if not signals:
@@ -71,6 +71,7 @@ def read_table(frame: pd.DataFrame, path: Path, options: Options) -> Log | Windo
         signals,
         times=times and times.seconds,
         origin=times.origin if times else 0.0,
+        dated=bool(times and times.dated),
         labels=label_text(frame[label]) if label else None,
         label_column=label,
         values=values,
@@ -133,7 +134,7 @@ def _is_aside(column: pd.Series, options: Options) -> bool:
     if key in [names.key(name) for name in (*(options.channels or []), options.time_column) if name]:
         return False
     if key in names.INDEXES:
-        steps = np.abs(np.diff(numbers := numbers_in(column, ".")[0].astype(float)))
+        steps = np.abs(np.diff(numbers := read_cells(column).values.astype(float)))
         return key in ("unnamed0", "index") or (
             bool((steps % 1 == 0).all()) and (counts_up(numbers) or counts_up(-numbers))
         )
@@ -190,7 +191,9 @@ def _on_own_clocks(
             timed.append((replace(signal, values=signal.values[rows]), times))
     origin = min(own.origin for _, own in timed)
     log = Log(
-        [replace(signal, times=own.seconds + (own.origin - origin)) for signal, own in timed], origin=origin
+        [replace(signal, times=own.seconds + (own.origin - origin)) for signal, own in timed],
+        origin=origin,
+        dated=times.dated,
     )
     return log if len({np.asarray(signal.times).tobytes() for signal in log.signals}) > 1 else None
 
@@ -198,26 +201,20 @@ def _on_own_clocks(
 def _is_clock(column: pd.Series, decimal: str) -> bool:
     if names.key(column.name) == "t" and not looks_like_time(column):  # It may be a temperature.
         unit = names.clock_unit(column.name)
-        return unit in names.SECONDS or (not unit and is_even(numbers_in(column, decimal)[0]))
+        return unit in names.SECONDS or (not unit and is_even(read_cells(column).values))
     if names.clock_unit(column.name) is not None or looks_like_time(column):
         return True
     return bool(names.CLOCK_WORDS.search(names.key(column.name))) and is_even(
-        numbers_in(column.dropna(), decimal)[0]
+        read_cells(column.dropna()).values
     )
 
 
 def _signal(column: pd.Series, decimal: str, rate: float | None) -> Signal | None:
     """None for a column of remarks."""
-    values, bad = numbers_in(column, decimal)
-    problem = ""
-    if bad.any():
-        if not np.isfinite(values).any() and not text_in(column[bad]).str.match(r"[^\w#]{0,2}\d").all():
-            return None
-        problem = f"{first_bad_cell(column, bad, decimal)}; mend it, or choose others with --channels"
-    elif not np.isfinite(values).any():
-        return None
+    cells = read_cells(column)
+    problem = cells.problem and f"{cells.problem}; mend it, or choose others with --channels"
     name, unit = names.split_unit(column.name)
-    return Signal(name, values, unit, rate, problem=problem)
+    return None if cells.kind == "text" else Signal(name, cells.values, unit, rate, None, problem, cells.kind)
 
 
 def _unnamed(signals: list[Signal], options: Options) -> list[Signal]:

@@ -12,7 +12,8 @@ from augment.core.errors import InputError
 from augment.core.text import counted
 from augment.data.storage import require_memory
 from augment.io.readers import names
-from augment.io.readers.layout import MISSING, NUMBER, SPACES, Layout, find_layout, split
+from augment.io.readers.cells import NUMBER, is_missing, text_in
+from augment.io.readers.layout import SPACES, Layout, find_layout, split
 from augment.io.readers.lines import HEAD_LINES, open_text
 from augment.io.readers.options import Options
 
@@ -64,38 +65,6 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
     return frame
 
 
-def numbers_in(column: pd.Series, decimal: str) -> tuple[np.ndarray, np.ndarray]:
-    """A column's numbers, with NaN for the other cells, and which cells are neither numbers nor missing."""
-    if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column):
-        dtype = column.dtype if isinstance(column.dtype, np.dtype) else float
-        return column.to_numpy(dtype), np.zeros(len(column), bool)
-    cells = text_in(column).str.lower().str.replace("\u2212", "-").replace({"true": "1", "false": "0"})
-    plain = cells.str.fullmatch(NUMBER.pattern.replace("[.,]", f"[{decimal}]").replace(r"\u2212", ""))
-    numbers = cells.where(plain, "nan").str.replace(",", ".").to_numpy(str).astype(float)
-    return numbers, (~plain & ~cells.isin(MISSING)).to_numpy(bool)
-
-
-def plain_numbers(column: pd.Series) -> np.ndarray:
-    """A column that must hold only numbers and blanks."""
-    decimal = column.attrs.get("decimal", ".")
-    values, bad = numbers_in(column, decimal)
-    if bad.any():
-        raise InputError(f"{first_bad_cell(column, bad, decimal)}; mend it")
-    return values
-
-
-def first_bad_cell(column: pd.Series, bad: np.ndarray, decimal: str) -> str:
-    return (
-        f"{column.attrs.get('row', 'row')} {column.index[bad.argmax()]}: '{column.iloc[bad.argmax()]}' in "
-        f"{column.name} is not a plain number like 1234{decimal}5"
-    )
-
-
-def text_in(column: pd.Series) -> pd.Series:
-    """Each cell without stray spaces, and "" where it is empty."""
-    return column.astype(object).where(column.notna(), "").astype(str).str.strip()
-
-
 def _stays_text(name: str, options: Options) -> bool:
     """So that `007` is not read as 7."""
     roles = (*names.LABELS, *names.GROUPS, *names.RUNS, "parents")
@@ -121,7 +90,7 @@ def _without_other_lines(frame: pd.DataFrame, header: list[str]) -> tuple[pd.Dat
         repeats &= cells[column] == (header[column] if column < len(header) else "")
     lone = (cells != "").sum(axis=1) == 1
     first = cells.get(0, pd.Series("", cells.index))
-    remarks = lone & first.str.contains(r"^#|^\D+ \D") & ~first.str.lower().isin(MISSING)
+    remarks = lone & first.str.contains(r"^#|^\D+ \D") & ~first.map(is_missing).astype(bool)
     kept = frame.drop(cells.index[blank | repeats | remarks])
     if kept.empty:
         raise InputError("has a header and no rows; export it again")

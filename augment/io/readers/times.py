@@ -9,13 +9,13 @@ import pandas as pd
 
 from augment.core.errors import InputError
 from augment.io.readers import names
-from augment.io.readers.text import numbers_in, text_in
+from augment.io.readers.cells import read_cells, text_in
 
 DAY = 86_400
 DATE = r"(?:\d+[-/.]\w+[-/.]\d+|\d+ [A-Za-z]{3,} \d{4}|[A-Za-z]{3,} \d+,? \d{4})"
 TIME_OF_DAY = r"\d+:\d\d(:\d\d([.,]\d+)?)?"
 # A count from 1970 shows its unit by its size.
-EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
+EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0))
 # Spreadsheets count days, and a count that steps by one of these numbers of seconds is theirs.
 SERIAL_DAYS, SERIAL_1970 = (32_874, 73_051), 25_569
 USUAL_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 900, 1800, 3600)
@@ -25,6 +25,7 @@ class Times(NamedTuple):
     seconds: np.ndarray  # from the first row
     origin: float
     unit_known: bool = True
+    dated: bool = False
 
 
 def looks_like_time(column: pd.Series) -> bool:
@@ -45,16 +46,17 @@ def read_times(columns: list[pd.Series], decimal: str) -> Times:
         return _of_moments(_parsed(text.str.replace(r"(:\d\d),", r"\1.", regex=True)), column)
     if column.dtype.kind in "mM":
         return _of_moments(column, column)
-    numbers, _ = numbers_in(column, decimal)
+    numbers = read_cells(column).values
     _require_all(np.isfinite(numbers), column)
     unit = names.seconds_in(str(column.name))
     if not unit and len(numbers) > 1 and SERIAL_DAYS[0] < numbers[0] < SERIAL_DAYS[1]:
         seconds = ((numbers - numbers[0]) * DAY).round(3)
         if np.isclose(np.abs(np.median(np.diff(seconds))), USUAL_SECONDS, 0.01).any():
-            return Times(seconds, round((numbers[0] - SERIAL_1970) * DAY, 3))
+            return Times(seconds, round((numbers[0] - SERIAL_1970) * DAY, 3), dated=True)
     unit = unit or next((unit for least, unit in EPOCH_UNITS if numbers[0] > least), None)
     numbers = numbers.astype(np.int64 if numbers.dtype.kind in "iu" else float)
-    return Times((numbers - numbers[0]) * (unit or 1.0), float(numbers[0]) * (unit or 1), unit is not None)
+    origin = float(numbers[0]) * (unit or 1)
+    return Times((numbers - numbers[0]) * (unit or 1.0), origin, unit is not None, origin > 1e9)
 
 
 def unnamed_clock(frame: pd.DataFrame) -> tuple[int, Times | None]:
@@ -109,7 +111,7 @@ def _of_moments(moments: pd.Series, column: pd.Series) -> Times:
     seconds = (moments - first).dt.total_seconds().to_numpy()
     if moments.dtype.kind == "m":
         return Times(_past_midnight(seconds), first.total_seconds())
-    return Times(seconds, first.timestamp())
+    return Times(seconds, first.timestamp(), dated=True)
 
 
 def _past_midnight(seconds: np.ndarray) -> np.ndarray:
