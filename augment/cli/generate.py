@@ -1,6 +1,5 @@
 """`augment generate`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import augment
 from augment.cli import options
-from augment.generators.methods import CLUSTER_METHOD, LOSSES, METHODS
+from augment.generators.methods import LOSSES, METHODS
 
 if TYPE_CHECKING:
     from augment.data.windows import Windows
@@ -65,20 +64,20 @@ def generate(
     """
     from augment.cli import terminal
     from augment.data.export import writer_for
-    from augment.io.loading import load_unlabelled
+    from augment.io.loading import read
     from augment.io.outputs import check_outputs
+    from augment.pipeline.generation.request import Request
 
     partial, shortfall = out.with_name(f"{out.stem}.partial{out.suffix}"), None
     with terminal.running() as progress:
         writer_for(out)
         check_outputs([out, partial, save_generator], [data, from_generator])
-        windows = None if data is None else augment.load(data, **reading)
-        unlabelled = None
-        if data and windows and pretrain and (method == CLUSTER_METHOD or (cluster and not method)):
-            with suppress(
-                augment.InputError
-            ):  # The data has been read once, so this means that all of it has labels.
-                unlabelled = load_unlabelled(data, **reading | {"window": windows.X.shape[-1]})
+        loaded = None if data is None else read(data, **reading)
+        pretrains = Request(method=method or "", cluster=cluster, pretrain=pretrain).takes_unlabelled
+        windows, unlabelled = (
+            (loaded.windows, loaded.unlabelled() if pretrains else None) if loaded else (None, None)
+        )
+        del loaded  # It holds the recordings.
         named = [text.partition("=") for text in conditions or []]
         try:
             result = augment.generate(

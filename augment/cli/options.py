@@ -37,6 +37,9 @@ READING = {
         str | None, Option(metavar="vibration|process", help="The kind of data.  [default: inferred]")
     ],
     "label_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")],
+    "label_level": Annotated[
+        int | None, Option(metavar="N", help="The level of folders that names the classes.")
+    ],
     "value_column": Annotated[
         str | None,
         Option(metavar="NAME", help="A table's column of numbers to estimate, by name or position."),

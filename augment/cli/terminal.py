@@ -11,10 +11,13 @@ import rich.progress
 import typer
 from rich import box
 from rich.console import Console
+from rich.markup import escape
 from rich.table import Table
 
 from augment.core.errors import InputError
+from augment.core.files import reserving
 from augment.core.progress import Progress
+from augment.core.text import printable
 
 FAILED, SHORT = 1, 3
 WIDTH_WITHOUT_TERMINAL = 160
@@ -29,7 +32,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def say(text: str, *, stderr: bool = False) -> None:
-    console(stderr=stderr).print(text, soft_wrap=True)
+    console(stderr=stderr).print(printable(text), soft_wrap=True)
 
 
 def tally(counts: dict[str, int]) -> str:
@@ -40,9 +43,9 @@ def show_table(headings: dict[str, bool], rows: Iterable[Iterable[object]]) -> N
     """`headings` says of each column whether it holds numbers."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading, numeric in headings.items():
-        table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
+        table.add_column(printable(heading), justify="right" if numeric else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(str, row))
+        table.add_row(*(printable(str(cell)) for cell in row))
     console().print(table)
 
 
@@ -61,7 +64,7 @@ def running() -> Iterator[Progress]:
 
     def release_notes() -> None:
         while held:
-            errors.print(held.pop(0), soft_wrap=True)
+            errors.print(printable(held.pop(0)), soft_wrap=True)
 
     def progress(stage: str, done: int, total: int) -> None:
         release_notes()
@@ -69,7 +72,7 @@ def running() -> Iterator[Progress]:
             # A stage that stopped early is finished all the same.
             for task in bar.tasks:
                 bar.update(task.id, completed=task.total)
-            tasks[stage] = bar.add_task(stage)
+            tasks[stage] = bar.add_task(escape(printable(stage)))
         bar.update(tasks[stage], completed=done, total=total)
 
     # Notes wait until work starts, so that input which is refused gets its one line and nothing else.
@@ -81,7 +84,7 @@ def running() -> Iterator[Progress]:
     # Being terminated unwinds like Ctrl-C, which removes half-written files.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with bar:
+        with bar, reserving():
             yield progress
         release_notes()
     except (InputError, OSError) as error:

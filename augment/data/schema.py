@@ -17,3 +17,4 @@ PER_WINDOW = (
 PER_SET = ("channels", "units", "rate", "bearing", "geometry", "healthy", "kind", "dated")
 TABLES = {"meta": "meta_", "changes": "change_"}  # Named columns, and the start of their keys in a file.
 NO_PARENT = -1
+ROW = "row"  # In a file with parents, each window's first place, so that they survive a sorting of the rows.

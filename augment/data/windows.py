@@ -14,8 +14,9 @@ from augment.core.files import PathLike
 from augment.data import splitting, validation
 from augment.data.context import Kind, Label
 from augment.data.export import StoredSet, writer_for
-from augment.data.schema import FORMAT_VERSION, NO_PARENT, PER_SET, PER_WINDOW, TABLES
+from augment.data.schema import FORMAT_VERSION, NO_PARENT, PER_SET, PER_WINDOW, ROW, TABLES
 from augment.data.storage import copy_rows, frozen
+from augment.data.units import same_name, same_unit
 from augment.signal.bearing import Geometry
 
 
@@ -142,9 +143,13 @@ class Windows:
             return f"their (channels, length) are {self.X.shape[1:]} and {other.X.shape[1:]}"
         if self.rate and other.rate and not np.isclose(self.rate, other.rate):
             return f"their rates are {self.rate:g} and {other.rate:g} Hz"
-        for name in ("channels", "units"):
+        for name, same in (("channels", same_name), ("units", same_unit)):
             mine, theirs = getattr(self, name), getattr(other, name)
-            if mine is not None and theirs is not None and not np.array_equal(mine, theirs):
+            if (
+                mine is not None
+                and theirs is not None
+                and not all(map(same, mine.astype(str), theirs.astype(str)))
+            ):
                 return f"their {name} are {mine.tolist()} and {theirs.tolist()}"
         return ""
 
@@ -154,7 +159,7 @@ class Windows:
         """Return a training and a test set with no value of the column `by` on both sides.
 
         The test takes the values in `hold_out`, or else a random `share` of each class's. It holds only
-        real windows. Windows that would leak it are on neither side: those that overlap it, and synthetic
+        real windows. Windows that would leak it are on neither side: those that overlap it or repeat it, and synthetic
         ones with a parent outside the training set.
         """
         train, test = splitting.split_rows(self, by, hold_out, share, seed)
@@ -168,6 +173,7 @@ class Windows:
         """The set as files hold it."""
         parts = {name: getattr(self, name) for name in (*PER_WINDOW, *PER_SET)}
         parts |= {prefix + k: v for table, prefix in TABLES.items() for k, v in getattr(self, table).items()}
+        parts[ROW] = None if self.parents is None else np.arange(len(self))
         parts |= {"format_version": FORMAT_VERSION, "settings": json.dumps(dict(self.settings))}
         return StoredSet(self.X, {k: v for k, v in parts.items() if v is not None}, self.channel_names)
 

@@ -13,11 +13,14 @@ import numpy as np
 from augment.core.errors import InputError
 from augment.core.files import PathLike, require_known_version
 from augment.data import storage
-from augment.data.schema import FORMAT_VERSION, PER_SET, PER_WINDOW, TABLES
+from augment.data.schema import FORMAT_VERSION, NO_PARENT, PER_SET, PER_WINDOW, ROW, TABLES
 from augment.data.windows import Windows
 
 # The fixed part of a zip member's header ends with the lengths of its name and of its extra field.
 MEMBER_HEADER = struct.Struct("<26xHH")
+REORDERED = (
+    "its rows were reordered, so the parents of its synthetic windows are lost; use it as it was written"
+)
 
 log = logging.getLogger("augment")
 
@@ -28,13 +31,30 @@ def assemble(X: np.ndarray, stored: dict[str, Any], path: PathLike, kind_of_set:
     keys = {*PER_WINDOW, *PER_SET} - ({"time", "dated"} if version < 2 else set())
     parts: dict[str, Any] = {name: stored.pop(name) for name in keys if name in stored}
     settings = json.loads(str(stored.pop("settings", "{}")))
+    if version > 1 and ROW in stored and "parents" in parts:
+        parts["parents"] = _renumbered(parts["parents"], stored.pop(ROW))
     meta = {name: values for name, values in stored.items() if np.shape(values) == X.shape[:1]}
     if unused := stored.keys() - meta.keys():
         log.warning(f"{path}: left out {', '.join(sorted(unused))}, which is not one value per window")
     recorded = [name for name in meta if name.startswith(TABLES["changes"]) and meta[name].dtype.kind == "f"]
     changes = {name.removeprefix(TABLES["changes"]): meta.pop(name) for name in recorded}
     meta = {name.removeprefix(TABLES["meta"]): values for name, values in meta.items()}
-    return kind_of_set(X, meta=meta, changes=changes, settings=settings, **parts)
+    data = kind_of_set(X, meta=meta, changes=changes, settings=settings, **parts)
+    # `generate` learns from real windows only.
+    if (
+        "classes" in settings
+        and data.parents is not None
+        and np.append(data.is_synthetic, False)[data.parents].any()
+    ):
+        raise InputError(REORDERED)
+    return data
+
+
+def _renumbered(parents: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Parents by their present places. Those whose rows were removed become NO_PARENT."""
+    order = np.argsort(rows)
+    places = order[np.searchsorted(rows, parents, sorter=order).clip(max=len(rows) - 1)]
+    return np.where(rows[places] == parents, places, NO_PARENT)
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
@@ -64,13 +84,18 @@ def read_header(file: IO[bytes], name: str) -> tuple[tuple[int, ...], bool, np.d
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: Path) -> np.ndarray:
     with archive.open(info) as member:
         shape, fortran_order, dtype = read_header(member, info.filename.removesuffix(".npy"))
-        if (size := math.prod(shape) * dtype.itemsize) > info.file_size - member.tell():
-            raise InputError(f"{info.filename} is cut off before its {size:,} bytes; save it again")
+        if (size := math.prod(shape) * dtype.itemsize) != info.file_size - member.tell():
+            raise InputError(
+                f"{info.filename} is cut off or damaged, as it should have {size:,} bytes; save it again"
+            )
+        # zipfile checks a member's CRC once it has been read to its end, which each of these ways does.
         if size <= storage.IN_MEMORY_BYTES or not shape:
             member.seek(0)
             return np.lib.format.read_array(member)
         if info.compress_type == zipfile.ZIP_STORED:
             offset = _data_offset(path, info) + member.tell()
+            while member.read(storage.BATCH_VALUES):
+                pass
             return np.memmap(path, dtype, "r", offset, shape, "F" if fortran_order else "C")
         array = storage.allocate(shape[::-1] if fortran_order else shape, dtype)
         for batch in storage.batches(flat := array.reshape(-1)):

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,20 @@ import numpy as np
 
 from augment.core.errors import InputError
 from augment.core.files import PathLike, reading
+from augment.core.text import listed
 from augment.data import storage
 from augment.data.channels import Channels, channel_list, find_channel
 from augment.data.context import Label
 from augment.data.labels import spelled_label
 from augment.data.validation import sampling_rate
 from augment.data.windows import Candidates, Windows
-from augment.io.readers.cutting import cut_windows
+from augment.io.readers.cutting import cut_unlabelled, cut_windows
+from augment.io.readers.folders import list_entries
 from augment.io.readers.formats import read_contents
+from augment.io.readers.labelling import label_channels
 from augment.io.readers.manifest import Entry
 from augment.io.readers.options import Options
-from augment.io.readers.sources import list_entries
+from augment.io.readers.survey import Survey, survey
 
 IN_MEMORY = Path("data")  # What messages call data that came from no file.
 
@@ -40,6 +43,7 @@ def load(
     healthy_label: Label | None = None,
     kind: str | None = None,
     label_column: str | None = None,
+    label_level: int | None = None,
     value_column: str | int | None = None,
     remaining_life: bool = False,
     life_cap: float | None = None,
@@ -63,6 +67,7 @@ def load(
         healthy_label: The healthy class, if it is not called `normal` or `healthy`.
         kind: `vibration` or `process`, if it should not be inferred from the signals.
         label_column: A table's column of labels, if its name does not show that.
+        label_level: Which level of folders names the classes, counted from 1.
         value_column: A table's column of numbers to estimate, by name or position from 0. Each window takes
             the one at its last sample, and blank cells give NaN.
         remaining_life: Give each window, as its value, the time until the end of its run.
@@ -76,72 +81,115 @@ def load(
     >>> load({"normal": np.zeros(100), "leak": np.ones(50)}, window=25).y.tolist()
     ['normal', 'normal', 'normal', 'normal', 'leak', 'leak']
     """
-    return _load(**locals())
+    return read(
+        path,
+        window=window,
+        hop=hop,
+        rate=rate,
+        rpm=rpm,
+        bearing=bearing,
+        channels=channels,
+        healthy_label=healthy_label,
+        kind=kind,
+        label_column=label_column,
+        label_level=label_level,
+        value_column=value_column,
+        remaining_life=remaining_life,
+        life_cap=life_cap,
+        time_column=time_column,
+        run_column=run_column,
+        rows=rows,
+        sheet=sheet,
+        encoding=encoding,
+    ).windows
 
 
 def load_candidates(path: PathLike, **options: Any) -> Windows:
     """`load`, for a set that may hold NaN, and need not have the healthy class."""
-    return _load(path, kind_of_set=Candidates, **options | {"healthy_label": None})
-
-
-def load_unlabelled(path: PathLike | Any, **options: Any) -> Windows:
-    """The windows that `load` leaves out because no event or label covers them."""
-    return _load(path, unlabelled=True, **options | {"healthy_label": None})
+    return read(path, kind_of_set=Candidates, **options | {"healthy_label": None}).windows
 
 
 def load_like(path: PathLike, length: int, model_rate: float | None, /, **options: Any) -> Windows:
     """`load`, in windows as long in time as a model's. Window sets stay as they are.
 
     With `keep_missing=True`, the result is `Candidates`, with NaN in the windows that `load` would leave out.
-    Give the model's channel names as `expected_channels`, so that a column with no values is still read.
+    With the model's channel names as `expected_channels`, those are read from a file that has them all.
     """
     kind_of_set = Candidates if options.pop("keep_missing", False) else Windows
-    return _load(path, model_window=(length, model_rate), kind_of_set=kind_of_set, **options)
+    return read(path, model_window=(length, model_rate), kind_of_set=kind_of_set, **options).windows
 
 
-def _load(
-    path: Any,
-    *,
-    rate: float | None = None,
-    bearing: str | None = None,
-    channels: Channels | None = None,
-    healthy_label: Label | None = None,
-    kind: str | None = None,
-    **others: Any,
-) -> Windows:
+@dataclass(frozen=True)
+class Loaded:
+    """The windows, and the recordings that they were cut from, unless the input was a window set."""
+
+    windows: Windows
+    survey: Survey | None
+    options: Options
+
+    def unlabelled(self) -> Windows | None:
+        """The windows that no event or label covers, if there are any."""
+        rest = self.survey and cut_unlabelled(self.survey, self.windows.X.shape[-1], self.options)
+        if rest is None or rest.X.shape[1] == self.windows.X.shape[1]:
+            return rest
+        return _with_channels(rest, [rest.channel_names.index(name) for name in self.windows.channel_names])
+
+
+def read(
+    source: Any, *, rate: float | None = None, channels: Channels | None = None, **others: Any
+) -> Loaded:
+    """Takes what `load` does."""
     rate = None if rate is None else sampling_rate(rate)
     options = Options(rate=rate, channels=None if channels is None else channel_list(channels), **others)
-    name = Path(path) if isinstance(path, str | os.PathLike) else IN_MEMORY
-    data = _read(path, name, options)
-    for option, given, own in (("rate", rate, data.rate), ("rpm", options.rpm, data.rpm)):
+    name = Path(source) if isinstance(source, str | os.PathLike) else IN_MEMORY
+    found = _entries_or_set(source, name, options)
+    if isinstance(found, Windows):
+        with reading(name, "a window set"):
+            data, recordings = _chosen_part(found, options), None
+    else:
+        recordings = survey(found, options)
+        data = cut_windows(recordings, options)
+        if not (options.channels or options.expected_channels or any(entry.channel for entry in found)):
+            data = _without_label_channels(data, name)
+    return Loaded(_with_given_facts(data, name, options), recordings, options)
+
+
+def _entries_or_set(source: Any, name: Path, options: Options) -> list[Entry] | Windows:
+    if isinstance(source, Mapping):
+        return _labelled_entries(source)
+    if name is not IN_MEMORY and (entries := list_entries(name, options)):
+        return entries
+    contents = read_contents(name, options, source if name is IN_MEMORY else None)
+    return contents if isinstance(contents, Windows) else [Entry(name, name.name, contents=contents)]
+
+
+def _with_given_facts(data: Windows, name: Path, options: Options) -> Windows:
+    for option, given, own in (("rate", options.rate, data.rate), ("rpm", options.rpm, data.rpm)):
         if given is not None and own is not None and not np.any(own == given):
             log.warning(f"{name} gives its own {option}, so {given:g} is not used.")
-    if healthy_label is not None and data.y is not None:
+    healthy = options.healthy_label
+    if healthy is not None and data.y is not None:
         with reading(name, "labelled data"):
-            healthy_label = spelled_label(healthy_label, data.y)
-    given_parts: dict[str, Any] = {
-        "rate": None if data.rate else rate,
+            healthy = spelled_label(healthy, data.y)
+    facts: dict[str, Any] = {
+        "rate": None if data.rate else options.rate,
         "rpm": options.rpm if data.rpm is None else None,
-        "bearing": bearing,
-        "healthy": healthy_label,
-        "kind": kind,
+        "bearing": options.bearing,
+        "healthy": healthy,
+        "kind": options.kind,
     }
-    changes = {part: value for part, value in given_parts.items() if value is not None}
-    if bearing not in (None, data.bearing):
+    changes = {part: value for part, value in facts.items() if value is not None}
+    if options.bearing not in (None, data.bearing):
         changes["geometry"] = None  # The file's dimensions are those of the bearing that it names.
     return replace(data, **changes) if changes else data
 
 
-def _read(source: Any, name: Path, options: Options) -> Windows:
-    if isinstance(source, Mapping):
-        return cut_windows(_labelled_entries(source), options)
-    if name is not IN_MEMORY and (entries := list_entries(name, options)):
-        return cut_windows(entries, options)
-    contents = read_contents(name, options, source if name is IN_MEMORY else None)
-    if not isinstance(contents, Windows):
-        return cut_windows([Entry(name, name.name, contents=contents)], options)
-    with reading(name, "a window set"):
-        return _chosen_part(contents, options)
+def _without_label_channels(data: Windows, name: Path) -> Windows:
+    if data.y is None or data.channels is None or not (repeats := label_channels(data)).any():
+        return data
+    which = listed(data.channels[repeats].tolist())
+    log.warning(f"{name}: {which} only repeats the label, and is a channel only if --channels names it.")
+    return _with_channels(data, np.flatnonzero(~repeats).tolist())
 
 
 def _labelled_entries(classes: Mapping[Label, Any]) -> list[Entry]:
@@ -158,17 +206,18 @@ def _labelled_entries(classes: Mapping[Label, Any]) -> list[Entry]:
 
 
 def _chosen_part(data: Windows, options: Options) -> Windows:
-    count, _, length = data.X.shape
+    length = data.X.shape[-1]
     if options.wants_values and data.value is None:
         raise InputError("is a window set with no values; give the logs, or save it with a value per window")
     if not options.model_window and {options.window, options.hop} - {None, length}:
         raise InputError(f"is already cut into windows of {length} samples; leave out --window and --hop")
-    if options.unlabelled:
-        raise InputError("is a window set, and has no unlabelled stretches; give the logs")
     if options.channels is None:
         return data
-    chosen = [find_channel(data.channel_names, name) for name in options.channels]
-    X = storage.allocate((count, len(chosen), length), data.X.dtype)
+    return _with_channels(data, [find_channel(data.channel_names, name) for name in options.channels])
+
+
+def _with_channels(data: Windows, chosen: list[int]) -> Windows:
+    X = storage.allocate((len(data), len(chosen), data.X.shape[-1]), data.X.dtype)
     for batch in storage.batches(data.X):
         X[batch] = data.X[batch, chosen]
         storage.release(X)

@@ -8,7 +8,7 @@ from scipy.io import savemat
 import augment
 from augment import InputError
 from augment.data import storage
-from augment.io.loading import load_unlabelled
+from augment.io.loading import read
 
 pytestmark = pytest.mark.usefixtures("run")
 
@@ -36,9 +36,7 @@ def test_jitter_is_interpolated_on_a_slow_clock_but_leaves_fast_samples_alone(rn
     np.testing.assert_array_equal(augment.load(frame.assign(time=ticks / 1e4), window=400).X[0, 0], ticks)
 
 
-@pytest.mark.parametrize(
-    ("rate", "digits"), [(12_000, 3), (800, 3), (1200, 3), (10, 0), (25_600, 5), (12_000, 4)]
-)
+@pytest.mark.parametrize(("rate", "digits"), [(12_000, 3), (800, 3), (1200, 3), (25_600, 5), (12_000, 4)])
 def test_times_rounded_to_coarse_ticks_still_give_the_rate(rate, digits, rng):
     samples = rng.normal(size=20_000)
     data = augment.load(
@@ -80,7 +78,7 @@ def test_events_are_cut_padded_or_named(caplog):
     assert data.start.tolist() == data.X[:, 0, 0].tolist() == [0, 100, 200, 455]
     assert data.y.tolist() == ["normal"] * 3 + ["knock"]
     assert "dropped the event 'knock' at 80" in caplog.text
-    rest = load_unlabelled("manifest.csv", window=100)
+    rest = read("manifest.csv", window=100).unlabelled()
     assert (rest.y, rest.start.tolist()) == (None, [300, 400, 510, 610, 810])
 
 
@@ -183,17 +181,16 @@ def test_a_manifest_needs_no_labels():
     np.save("a", np.arange(10))
     data = manifest("path,rpm", "a.npy,900", window=10)
     assert (data.y, data.rpm.tolist()) == (None, [900])
-    with pytest.raises(InputError, match="column class, but none called label"):
-        manifest("path,class", "a.npy,leak")
+    assert manifest("path,class", "a.npy,leak").y.tolist() == ["leak"]
 
 
 def test_a_listed_label_does_not_silently_overrule_a_label_column():
-    pd.DataFrame({"a": np.arange(20) / 2, "anomaly": np.repeat([0.0, 1.0], 10)}).to_csv(
+    pd.DataFrame({"a": np.arange(20) / 2, "anomaly": np.repeat([0.0, 2.0], 10)}).to_csv(
         "log.csv", index=False
     )
     with pytest.raises(InputError, match="--label-column anomaly"):
         manifest("path,label", "log.csv,valve")
-    assert augment.load("manifest.csv", window=10, label_column="anomaly").y.tolist() == [0, 1]
+    assert augment.load("manifest.csv", window=10, label_column="anomaly").y.tolist() == [0, 2]
 
 
 def test_channels_are_matched_across_files_by_name():

@@ -158,7 +158,7 @@ def test_short_windows_are_known_by_their_names_or_labels(stem, labels):
 
 def test_a_missing_value_in_a_single_column_is_not_a_blank_line():
     frame = pd.DataFrame({"a": np.where(np.arange(32) == 9, np.nan, VALUES[:, 0])})
-    np.testing.assert_array_equal(load(frame.to_csv(index=False)).X[:, 0], WINDOWS[[0, 2, 3], 0])
+    np.testing.assert_allclose(load(frame.to_csv(index=False)).X.ravel(), frame.a.interpolate())
 
 
 def test_a_headerless_table_takes_its_label_by_position():

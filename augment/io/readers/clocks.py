@@ -19,6 +19,7 @@ class Clock(NamedTuple):
     places: np.ndarray  # each row's time in steps: whole numbers, unless it jitters
     dropped: int = 0
     jittered: int = 0
+    repeated: int = 0
 
 
 def round_rate(rate: float, precision: float = 1e-9) -> float:
@@ -48,14 +49,31 @@ def rising(times: np.ndarray) -> np.ndarray:
     return times + np.cumsum(np.where(back, 10 * np.abs(steps).max() - steps, 0)) if back.any() else times
 
 
-def read_clock(times: np.ndarray) -> Clock:
-    """`times` must not fall."""
+def usual_step(times: np.ndarray) -> float:
+    """Infinite if the times never advance."""
     steps = np.diff(times)
-    if not (steps > 0).any():
+    return float(np.quantile(steps[steps > 0], 0.5, method="lower")) if (steps > 0).any() else np.inf
+
+
+def is_even(numbers: np.ndarray) -> bool:
+    """Whether a column nearly always rises by about the same step, as a time does and a reading does not."""
+    steps = np.diff(numbers.astype(float))
+    return (
+        len(steps) > 0
+        and (steps > 0).mean() > 0.9
+        and np.isclose(steps, np.median(steps), 0.3, 0).mean() > 0.8
+    )
+
+
+def read_clock(times: np.ndarray, stated_rate: float | None) -> Clock:
+    """`times` must not fall."""
+    steps, tick = np.diff(times), usual_step(times)
+    if tick == np.inf:
         raise InputError("its time never advances; remove that column and pass --rate")
-    tick = float(np.quantile(steps[steps > 0], 0.5, method="lower"))
     going = steps < LONGEST_GAP * tick
     pauses, counts = np.flatnonzero(~going) + 1, np.rint(steps / tick)
+    if (steps == 0).mean() > ODD_STEPS:
+        return Clock(_rate_of_repeats(times, pauses, tick, stated_rate), pauses, np.arange(len(times)))
     if (counts[going] != 1).mean() > ODD_STEPS and (rate := _rate_under_rounding(times, pauses, tick)):
         return Clock(rate, pauses, np.arange(len(times)))
     step = float(steps[going].sum() / max(counts[going].sum(), 1))
@@ -69,7 +87,9 @@ def read_clock(times: np.ndarray) -> Clock:
     else:
         places, jittered = times * rate, int((np.abs(steps * rate - counts)[going] > STEADY).sum())
     own = np.diff(places)[going].sum()
-    return Clock(rate, pauses, places, max(round(own) - int(going.sum()), 0), jittered)
+    return Clock(
+        rate, pauses, places, max(round(own) - int(going.sum()), 0), jittered, int((steps == 0).sum())
+    )
 
 
 def _late(places: np.ndarray, pauses: np.ndarray) -> np.ndarray:
@@ -79,6 +99,19 @@ def _late(places: np.ndarray, pauses: np.ndarray) -> np.ndarray:
         np.floor(np.maximum(np.minimum.accumulate(lag[::-1])[::-1] - lag.min(), 0) + 0.25) for lag in lags
     ]
     return 1 + np.concatenate([np.diff(own, prepend=own[0]) for own in lost])[1:]
+
+
+def _rate_of_repeats(times: np.ndarray, pauses: np.ndarray, tick: float, stated: float | None) -> float:
+    """Rows share a time if it was rounded, but also if several sensors or machines take turns."""
+    rate, rows = _rate_under_rounding(times, pauses, tick), np.unique(times, return_counts=True)[1]
+    if stated and np.isclose(stated, rate or np.median(rows) / tick, 0.05 if rate else 0.25):
+        return stated
+    if rate and tick < 1 and not (rows[0] > 1 and (rows == rows[0]).mean() > 1 - ODD_STEPS):
+        return rate
+    raise InputError(
+        f"its times repeat, with about {rows.mean():.2g} rows at the same time; name the column that tells machines "
+        "apart with --run-column, or, if the times are only rounded, give the rows' own rate with --rate"
+    )
 
 
 def _rate_under_rounding(times: np.ndarray, pauses: np.ndarray, tick: float) -> float | None:

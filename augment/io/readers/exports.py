@@ -7,16 +7,23 @@ import numpy as np
 
 from augment.core.errors import InputError
 from augment.core.files import require_known_version
-from augment.data.schema import FORMAT_VERSION
+from augment.data.schema import FORMAT_VERSION, NO_PARENT, ROW
 from augment.data.storage import frozen
 from augment.data.windows import Windows
-from augment.io.archive import assemble
+from augment.io.archive import REORDERED, assemble
 from augment.io.readers.options import Options
 
 
 def read_export(
-    X: np.ndarray, columns: dict[str, np.ndarray], text: str, path: Path, options: Options
+    X: np.ndarray,
+    columns: dict[str, np.ndarray],
+    text: str,
+    path: Path,
+    options: Options,
+    *,
+    moved: bool = False,
 ) -> Windows:
+    """`moved` says that the row which was written first is no longer first."""
     about = json.loads(text)
     require_known_version(about["set"]["format_version"], FORMAT_VERSION)
     dtype, shape = about["X"]
@@ -37,4 +44,6 @@ def read_export(
             spelled = {"": "nan", "true": "1", "false": "0"}
             values = np.array([float(spelled.get(c.lower(), c.replace(",", "."))) for c in values.tolist()])
         parts[key] = values.astype(str if np.dtype(dtype).kind == "U" else dtype)
+    if moved and ROW not in parts and (parts.get("parents", np.empty(0)) != NO_PARENT).any():
+        raise InputError(REORDERED)
     return assemble(X, parts, path, options.kind_of_set)

@@ -10,10 +10,11 @@ from augment.core.errors import InputError
 from augment.core.files import import_extra, reading
 from augment.data.storage import require_memory
 from augment.data.windows import Windows
-from augment.io.readers import arrays, instruments
-from augment.io.readers.lines import TEXT_SUFFIXES, has_lines
+from augment.io.readers import arrays
+from augment.io.readers.instruments import mdf, tdms, ts, uff, wav
 from augment.io.readers.logs import Log
 from augment.io.readers.options import Options
+from augment.io.readers.tables.lines import TEXT_SUFFIXES, has_lines
 
 PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
@@ -50,13 +51,13 @@ def require_data(path: Path) -> None:
 
 
 def _read_frame(frame: Any, path: Path, options: Options) -> Log | Windows:
-    from augment.io.readers.table import read_table
+    from augment.io.readers.tables.table import read_table
 
     return read_table(frame, path, options)
 
 
 def _read_text(path: Path, options: Options) -> Log | Windows:
-    from augment.io.readers.text import read_text_table
+    from augment.io.readers.tables.text import read_text_table
 
     return _read_frame(read_text_table(path, options), path, options)
 
@@ -73,11 +74,11 @@ READERS: dict[str, Callable[[Path, Options], Log | Windows]] = {
     ".npy": arrays.read_npy,
     ".npz": arrays.read_npz,
     ".mat": arrays.read_matlab,
-    ".wav": instruments.read_wav,
-    ".tdms": instruments.read_tdms,
-    ".uff": instruments.read_uff,
-    ".unv": instruments.read_uff,
-    ".mf4": instruments.read_mdf,
-    ".mdf": instruments.read_mdf,
-    ".ts": instruments.read_ts,
+    ".wav": wav.read,
+    ".tdms": tdms.read,
+    ".uff": uff.read,
+    ".unv": uff.read,
+    ".mf4": mdf.read,
+    ".mdf": mdf.read,
+    ".ts": ts.read,
 }

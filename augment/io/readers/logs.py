@@ -1,25 +1,48 @@
 """What a file holds, in one form for every format."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from augment.core.errors import InputError
 from augment.data.windows import Windows
 
+FIRST_UNIX_TIME = 1e9
 MOST_CHANNELS = 256  # Beyond this, an array that is wider than it is long is taken to lie on its side.
 
 
-@dataclass(frozen=True)
+class Origin(NamedTuple):
+    """What a file's clock showed at its first sample, and how that clock relates to the calendar."""
+
+    seconds: float = 0.0
+    epoch: float | None = None  # Unix seconds at the clock's zero, if the file has dates
+    utc_offsets: tuple[tuple[float, float], ...] = ()  # from which Unix time each holds, if it names a zone
+    day_first_assumed: bool = False
+
+    @classmethod
+    def of_count(cls, seconds: float) -> "Origin":
+        """A count of seconds that is large enough is a Unix time."""
+        return cls(seconds, 0.0, ((0, 0),)) if seconds > FIRST_UNIX_TIME else cls(seconds)
+
+    def unix_time(self, wall_clock: float) -> float:
+        """Read a local time in the file's own zone."""
+        begun = [offset for since, offset in self.utc_offsets if since + offset <= wall_clock]
+        return wall_clock - (begun[-1] if begun else self.utc_offsets[0][1] if self.utc_offsets else 0)
+
+
+@dataclass(frozen=True, eq=False)
 class Signal:
     name: str | None
     values: np.ndarray
     unit: str = ""
     rate: float | None = None
     times: np.ndarray | None = None  # seconds from the log's origin, where each sample has its own
+    start: float = 0.0  # seconds from the log's origin, where it has only a rate
     problem: str = ""  # why it cannot be used, which matters only if it is chosen
     kind: str = "numbers"  # as in `Cells`
+    title: str = ""  # a name that the file gives it, beside that of its variable
+    missing: str = ""  # the words, flags and codes that were taken for missing values
 
 
 @dataclass(frozen=True)
@@ -29,8 +52,7 @@ class Log:
     signals: list[Signal]
     rpm: float | None = None
     times: np.ndarray | None = None
-    origin: float = 0.0  # what the file's clock showed at time 0, in seconds
-    dated: bool = False  # the origin counts from 1970
+    origin: Origin = field(default_factory=Origin)
     labels: np.ndarray | None = None
     label_column: str | None = None
     values: np.ndarray | None = None
@@ -38,6 +60,7 @@ class Log:
     groups: np.ndarray | None = None  # unlike runs, they mean the same in every file
     window: int | None = None  # the length of the cases that the file is made of
     unrelated: bool = False  # the signals are loose variables, so the user must choose among them
+    fill_gaps: bool = False  # a logger lost the missing values, where in an array they may be meant
     notes: list[str] = field(default_factory=list)
 
     @classmethod

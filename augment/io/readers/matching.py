@@ -1,16 +1,17 @@
 """Make the recordings of a set agree: in their channels, units, rate and bearing."""
 
 import logging
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
 
 from augment.core.errors import InputError
 from augment.core.text import listed
+from augment.data.units import same_unit
 from augment.io.readers.aligning import Stretch
 from augment.io.readers.manifest import Entry
-from augment.io.readers.recordings import Recording
+from augment.io.readers.options import Options
+from augment.io.readers.recordings import Recording, read_recording
 from augment.signal.resampling import SAME_RATE
 
 log = logging.getLogger("augment")
@@ -21,12 +22,16 @@ class Source:
     """One file with one choice of channels, and the entries that label it."""
 
     entries: list[Entry]
+    options: Options
     recording: Recording  # without its samples, if they are to be read again later
     rate: float | None
     dtype: np.dtype
     order: list[int]  # its channels, in the order of the set
     life: str | None = None  # the group or folder whose life it is a snapshot of
     failure: float | None = None  # when that life ends, in seconds
+
+    def with_samples(self) -> Recording:
+        return self.recording if self.recording.channels else read_recording(self.entries[0], self.options)
 
     @property
     def duration(self) -> float:
@@ -50,7 +55,7 @@ def match_channels(
         own_keys = [name.casefold() for name in own.names or []]
         chosen = bool(wanted or here.channel or there.channel) and len(source.order) == len(first.order)
         if own_keys and sorted(own_keys) == sorted(keys) and len(set(keys)) == len(keys):
-            source.order = [own_keys.index(key) for key in keys]
+            source.order = np.argsort(own_keys)[np.argsort(keys).argsort()].tolist()
         elif own_keys and own_keys != keys and chosen:
             names = wanted if wanted and not any(map(str.isdecimal, wanted)) else None
         elif own_keys and own_keys != keys:
@@ -64,7 +69,7 @@ def match_channels(
                 "choose the same ones with --channels"
             )
         for place, unit in enumerate(own.units[i] for i in source.order):
-            if unit and units[place] and _plain(unit) != _plain(units[place]):
+            if not same_unit(unit, units[place]):
                 raise InputError(
                     f"{here.path}: channel {names[place] if names else place} is in {unit}, and in "
                     f"{units[place]} elsewhere; export them all in one unit"
@@ -92,9 +97,3 @@ def common_bearing(entries: list[Entry]) -> str | None:
     if len(bearings) > 1:
         log.warning(f"The bearings differ ({', '.join(bearings)}), so fault frequencies are not used.")
     return bearings[0] if len(bearings) == 1 else None
-
-
-def _plain(unit: str) -> str:
-    """`m/s²` is `m/s^2`, and `Volts` is `V`."""
-    text = unicodedata.normalize("NFKC", unit).casefold()
-    return "".join(text.replace("^", "").replace("volts", "v").replace("volt", "v").split())

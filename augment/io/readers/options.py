@@ -1,8 +1,10 @@
 """What the user says about how files are to be read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from augment.core.errors import InputError
+from augment.data.context import Label
 from augment.data.validation import MIN_LENGTH
 from augment.data.windows import Candidates, Windows
 
@@ -18,6 +20,10 @@ class Options:
     rate: float | None = None
     rpm: float | None = None
     channels: list[str] | None = None
+    bearing: str | None = None
+    healthy_label: Label | None = None
+    kind: str | None = None
+    label_level: int | None = None
     label_column: str | None = None
     value_column: str | int | None = None
     remaining_life: bool = False
@@ -28,13 +34,14 @@ class Options:
     sheet: str | None = None
     encoding: str | None = None
     model_window: tuple[int, float | None] | None = None  # a length and a rate, whose duration to match
-    expected_channels: tuple[str, ...] = ()  # read even from a file in which they are all missing
+    expected_channels: Sequence[str] | None = None  # a model's, which are chosen if a file has them all
     kind_of_set: type[Windows] = Windows
-    unlabelled: bool = False  # cut the stretches that have no label, in place of those that do
 
     def __post_init__(self) -> None:
         if (self.window is not None and self.window < MIN_LENGTH) or (self.hop is not None and self.hop < 1):
             raise InputError(f"--window must be {MIN_LENGTH} samples or more, and --hop 1 or more")
+        if self.label_level is not None and self.label_level < 1:
+            raise InputError("--label-level counts folders from 1")
         if self.rows not in (None, *ROWS):
             raise InputError(f"--rows is one of {', '.join(ROWS)}, not '{self.rows}'")
         if self.remaining_life and self.value_column is not None:

@@ -1,6 +1,8 @@
 """One recording, whatever its format: the chosen channels, side by side on a steady clock."""
 
+import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,12 +12,12 @@ from augment.core.text import listed
 from augment.data.channels import channel_list, find_channel
 from augment.data.labels import settled_labels
 from augment.data.windows import Windows
-from augment.io.readers import names
 from augment.io.readers.aligning import Stretch, align
 from augment.io.readers.formats import read_contents
-from augment.io.readers.logs import Log, Signal
+from augment.io.readers.logs import Log, Origin, Signal
 from augment.io.readers.manifest import Entry
 from augment.io.readers.options import Options
+from augment.io.readers.roles import has_role, split_unit
 from augment.io.readers.values import at_samples
 
 
@@ -31,96 +33,108 @@ class Recording:
     speed: np.ndarray | None  # the rpm at each sample
     values: np.ndarray | None  # the value at each sample, or NaN
     stretches: list[Stretch]
-    origin: float
+    origin: Origin
     window: int | None
+    label_column: str | None
+    empty: list[str]  # the file's columns in which every value is missing
+    missing: list[str]  # what was taken for missing values, in words
     notes: list[str]
-    dated: bool
-    empty: list[str]  # columns that were left out, as all their values are missing
-
-
-def wanted_channels(entry: Entry, options: Options) -> list[str] | None:
-    return options.channels or (channel_list(entry.channel) if entry.channel else None)
 
 
 def read_recording(entry: Entry, options: Options) -> Recording:
     """Open a recording with the wanted channels, or with all if that leaves no doubt."""
+    options = replace(options, rate=entry.rate or options.rate)
     log = read_contents(entry.path, options, entry.contents)
     with reading(entry.path, "a recording"):
-        log = _with_one_source_of_labels(
-            Log.of_windows(log) if isinstance(log, Windows) else log, entry, options
-        )
+        log = Log.of_windows(log) if isinstance(log, Windows) else log
         if options.value_column is not None and log.values is None:
             raise InputError("is not a table, so it has no value column; export it as .csv or .parquet")
-        notes, wanted = list(log.notes), wanted_channels(entry, options)
-        speeds = [s for s in log.signals if names.is_speed(s.name, s.unit) and not s.problem]
-        speeds = speeds[:1] if len(log.signals) > 1 else []
-        others = [s for s in log.signals if not any(s is own for own in speeds)]
-        usual = [s for s in others if _is_usual(s, options)] or [s for s in others if s.kind != "states"]
-        empty = [str(s.name) for s in others if s.kind in ("status", "blank")]
-        chosen, labels = _choose(log, usual or others, wanted)
+        if log.labels is not None:
+            overruled = entry.is_event and entry.label is not None
+            log = replace(log, labels=None if overruled else settled_labels(log.labels).astype(str))
+        wanted = options.channels or (channel_list(entry.channel) if entry.channel else None)
+        tachometers = [s for s in log.signals if _is_speed(s)][:1] if len(log.signals) > 1 else []
+        usual = _usual([s for s in log.signals if s not in tachometers], options)
+        chosen, names = _named(log, usual, wanted, entry.path) if wanted else _all_of(log, usual)
         if problem := next((signal.problem for signal in chosen if signal.problem), None):
             raise InputError(problem)
-        if log.unrelated:
-            speeds = [own for own in speeds if len(own.values) == len(chosen[0].values)]
-        if speeds and not wanted:
-            notes.append(f"{speeds[0].name} gives the speed, and is a channel only if --channels names it")
-        channels, rate, stretches, moments = align(log, chosen + speeds, notes)
-        speed, units = channels.pop() if speeds else None, [signal.unit for signal in chosen]
-        values = at_samples(log, moments)
+        tachometers = [s for s in tachometers if not log.unrelated or len(s.values) == len(chosen[0].values)]
+        notes = [*log.notes, *([] if wanted else _left_out(log, chosen, tachometers))]
+        first = min(signal.start for signal in chosen)
+        signals = [replace(signal, start=signal.start - first) for signal in chosen + tachometers]
+        channels, rate, stretches, times = align(log, signals, options.rate, notes)
         return Recording(
-            channels,
-            labels,
-            units,
+            channels[: len(chosen)],
+            names,
+            [signal.unit for signal in chosen],
             rate,
             log.rpm,
-            speed,
-            values,
-            stretches,
-            log.origin,
-            log.window,
-            notes,
-            log.dated,
-            empty,
+            speed=channels[-1] if tachometers else None,
+            values=at_samples(log, times),
+            stretches=stretches,
+            origin=_later(log.origin, first),
+            window=log.window,
+            label_column=log.label_column,
+            empty=[str(s.name) for s in log.signals if s.kind in ("status", "blank")],
+            missing=[
+                f"{s.missing} in {s.name or 'a channel'}"
+                for s in log.signals
+                if s.missing and (s in chosen or not wanted)
+            ],
+            notes=notes,
         )
 
 
-def _is_usual(signal: Signal, options: Options) -> bool:
-    """Whether a signal is a channel without being asked for."""
-    if str(signal.name).casefold() in map(str.casefold, options.expected_channels):
-        return True
-    return signal.kind == "numbers" or (
-        signal.kind == "status" and options.keeps_missing and not options.expected_channels
+def _later(origin: Origin, seconds: float) -> Origin:
+    """The clock of channels that start after others counts from their own first sample."""
+    return origin if origin.epoch is None else origin._replace(epoch=origin.epoch + seconds)
+
+
+def _is_speed(signal: Signal) -> bool:
+    usable = signal.kind == "numbers" and not signal.problem
+    return usable and has_role(f"{signal.name} [{signal.unit}]" if signal.unit else signal.name, "rpm")
+
+
+def _usual(signals: list[Signal], options: Options) -> list[Signal]:
+    """The signals that are channels without being asked for."""
+    expected = {name.casefold() for name in options.expected_channels or []}
+    if expected and expected <= {str(signal.name).casefold() for signal in signals}:
+        return [signal for signal in signals if str(signal.name).casefold() in expected]
+    kinds = ("numbers", "status") if options.keeps_missing else ("numbers",)
+    return [signal for signal in signals if signal.kind in kinds] or signals
+
+
+def _left_out(log: Log, chosen: list[Signal], tachometers: list[Signal]) -> list[str]:
+    others = (
+        []
+        if log.unrelated
+        else [s for s in log.signals if s not in {*tachometers} and s.kind != "numbers" and s not in chosen]
     )
+    reasons = {"states": "holds states", "status": "has no good value", "blank": "is empty"}
+    notes = [f"{s.name} {reasons[s.kind]}" for s in others] + [
+        f"{s.name} gives the speed" for s in tachometers
+    ]
+    return [f"{note}, and is a channel only if --channels names it" for note in notes]
 
 
-def _with_one_source_of_labels(log: Log, entry: Entry, options: Options) -> Log:
-    if log.labels is None:
-        return log
-    labels = settled_labels(log.labels).astype(str)
-    if entry.label is None or (options.label_column is not None and not entry.is_event):
-        return replace(log, labels=labels)
-    if not entry.is_event and (labels != labels[0]).any():
-        raise InputError(
-            f"is listed as '{entry.label}', but {log.label_column} gives it several labels; pass --label-column "
-            f"{log.label_column} to use those, or label events with start and end in a manifest"
-        )
-    return replace(log, labels=None)
+def _all_of(log: Log, usual: list[Signal]) -> tuple[list[Signal], list[str] | None]:
+    """The names of loose variables differ from file to file, so they are not kept."""
+    variables = list(dict.fromkeys(signal.title or _variable(signal) for signal in usual))
+    if log.unrelated and len(variables) > 1:
+        raise InputError(f"holds {listed(variables, 60)}; choose with --channels, or a channel column")
+    named = not log.unrelated and all(signal.name for signal in usual)
+    return usual, [str(signal.name) for signal in usual] if named else None
 
 
-def _choose(log: Log, usual: list[Signal], wanted: list[str] | None) -> tuple[list[Signal], list[str] | None]:
-    """The signals and their names. Those of loose variables differ from file to file, so they are not kept."""
-    if wanted is None:
-        variables = list(dict.fromkeys(_variable(signal) for signal in usual))
-        if log.unrelated and len(variables) > 1:
-            raise InputError(f"holds {listed(variables, 60)}; choose with --channels, or a channel column")
-        named = not log.unrelated and all(signal.name for signal in usual)
-        return usual, [str(signal.name) for signal in usual] if named else None
-    signals = usual + [signal for signal in log.signals if not any(signal is own for own in usual)]
+def _named(
+    log: Log, usual: list[Signal], wanted: list[str], path: Path
+) -> tuple[list[Signal], list[str] | None]:
+    signals = list(dict.fromkeys(usual + log.signals))
     known = [signal.name or str(place) for place, signal in enumerate(signals)]
-    places = []
+    places: list[int] = []
     for name in wanted:
-        whole = [i for i, s in enumerate(signals) if log.unrelated and _is_part_of(s, name)]
-        places += whole or [find_channel(known, name if name in known else names.split_unit(name)[0])]
+        variables = _variables_called(name, signals, path) if log.unrelated else []
+        places += variables or [find_channel(known, name if name in known else split_unit(name)[0])]
     if len(set(places)) < len(places):
         raise InputError(f"{', '.join(wanted)} name one channel twice; choose from {listed(known, 60)}")
     chosen = [signals[place] for place in places]
@@ -129,14 +143,24 @@ def _choose(log: Log, usual: list[Signal], wanted: list[str] | None) -> tuple[li
     return chosen, [known[place] for place in places] if all(signal.name for signal in chosen) else None
 
 
+def _variables_called(wanted: str, signals: list[Signal], path: Path) -> list[int]:
+    """All the columns of a matrix, an entry with that title, or of several matches the one numbered like the file."""
+    wanted = wanted.casefold()
+    matrix = [
+        place
+        for place, signal in enumerate(signals)
+        if (variable := _variable(signal).casefold()) != str(signal.name).casefold()
+        and wanted in (variable, variable.rpartition(".")[2], signal.title.casefold())
+    ]
+    titled = [place for place, signal in enumerate(signals) if wanted == signal.title.casefold()]
+    partly = [
+        p
+        for p, s in enumerate(signals)
+        if wanted in f"{s.name} {s.title}".casefold() and not wanted.isdecimal()
+    ]
+    own = [p for p in partly if path.stem.isdecimal() and re.match(rf"X0*{path.stem}_", str(signals[p].name))]
+    return matrix or next((found for found in (titled, partly, own) if len(found) == 1), [])
+
+
 def _variable(signal: Signal) -> str:
     return (signal.name or "").rsplit(":", 1)[0]
-
-
-def _is_part_of(signal: Signal, wanted: str) -> bool:
-    """Naming a matrix chooses all its columns."""
-    variable = _variable(signal)
-    return variable != signal.name and wanted.casefold() in (
-        variable.casefold(),
-        variable.casefold().rpartition(".")[2],
-    )

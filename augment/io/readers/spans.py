@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from fractions import Fraction
 
 import numpy as np
@@ -11,8 +12,9 @@ from augment.data.context import FAST_RATE_HZ
 from augment.data.labels import label_key
 from augment.data.validation import MIN_LENGTH
 from augment.io.readers.aligning import Stretch
-from augment.io.readers.manifest import Entry
+from augment.io.readers.manifest import Entry, Moment
 from augment.io.readers.matching import Source
+from augment.io.readers.timeline import start_of
 from augment.signal.resampling import ratio_of
 
 SLOW_WINDOW, FAST_WINDOW = 32, 1024
@@ -39,20 +41,18 @@ class Span:
 
 def spans_of(source: Source, rate: float | None) -> list[Span]:
     ratio, stretches = ratio_of(rate, source.rate), source.recording.stretches
-    # An event is timed by the file's own clock, unless all of them would then lie before its start.
-    latest = max(entry.end or entry.start or 0 for entry in source.entries)
-    origin = source.recording.origin if latest >= source.recording.origin else 0.0
+    origin = _origin_of_events(source)
     begins = [int(s.first * ratio) if s.seconds is None else _at(s.seconds, source, rate) for s in stretches]
     total, spans = begins[-1] + _length(stretches[-1], ratio), []
     for entry in source.entries:
-        first = 0 if entry.start is None else max(round((entry.start - origin) * (rate or 1)), 0)
-        last = total if entry.end is None else round((entry.end - origin) * (rate or 1))
-        instant = entry.start is not None and entry.end is not None and entry.start <= entry.end
+        start, end = (_seconds(moment, source, origin) for moment in (entry.start, entry.end))
+        first = 0 if start is None else max(round(start * (rate or 1)), 0)
+        last = total if end is None else round(end * (rate or 1))
+        instant = start is not None and end is not None and start <= end
         last = max(last, first + 1) if instant and last >= 0 else last
         if not first < min(last, total) or last > total + 1:
             raise InputError(
-                f"{entry.path}: start and end must lie in order between {origin:.12g} and "
-                f"{origin + total / (rate or 1):.12g}, in {'seconds' if rate else 'samples, as no rate is given'}"
+                f"{entry.path}: start and end must lie in order {_limits(entry, source, origin, total, rate)}"
             )
         own = [
             Span(entry, s, ratio, entry.label if s.label is None else s.label, 0, _length(s, ratio))
@@ -126,6 +126,44 @@ def choose_window(sources: list[Source], spans: list[list[Span]], rate: float | 
 def lagged_hop(window: int) -> int:
     """Every sample ends a window of lagged inputs, so that no rare value is missed. Vibration would not fit."""
     return 1 if window < FAST_WINDOW_RANGE[0] else window
+
+
+def _origin_of_events(source: Source) -> float:
+    """An event is timed by the file's own clock, unless all of them would then lie before its start."""
+    moments = [
+        own for entry in source.entries for own in (entry.start, entry.end) if own and own.unit == "seconds"
+    ]
+    origin = source.recording.origin.seconds
+    return origin if any(moment.value >= origin for moment in moments) else 0.0
+
+
+def _seconds(moment: Moment | None, source: Source, origin: float) -> float | None:
+    """From the recording's first sample. A date that names no zone is in the log's own."""
+    if moment is None:
+        return None
+    if moment.unit != "date":
+        return moment.value - origin if moment.unit == "seconds" else moment.value / (source.rate or 1)
+    start, clock, path = start_of(source), source.recording.origin, source.entries[0].path
+    if not start.dated:
+        raise InputError(
+            f"{path}: has no dates, so its events cannot; give start and end in seconds, or add a column time"
+        )
+    if moment.utc_offset and not clock.utc_offsets and not source.entries[0].time:
+        raise InputError(
+            f"{path}: names no time zone, and its events do; write them on its own clock, with no offset"
+        )
+    return (clock.unix_time(moment.value) if moment.utc_offset is None else moment.value) - start.seconds
+
+
+def _limits(entry: Entry, source: Source, origin: float, total: int, rate: float | None) -> str:
+    if (moment := entry.start or entry.end) and moment.unit == "date":
+        first = start_of(source).seconds + next(
+            (offset for _, offset in source.recording.origin.utc_offsets), 0
+        )
+        dates = (datetime.fromtimestamp(first + later, UTC) for later in (0, total / (rate or 1)))
+        return "between {:%F %T} and {:%F %T}, in the log's own time zone".format(*dates)
+    unit = "seconds" if rate else "samples, as no rate is given"
+    return f"between {origin:.12g} and {origin + total / (rate or 1):.12g}, in {unit}"
 
 
 def _length(stretch: Stretch, ratio: Fraction) -> int:

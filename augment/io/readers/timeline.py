@@ -48,14 +48,14 @@ def time_in_name(path: Path) -> float | None:
 
 def start_of(source: Source) -> Start:
     """A manifest's time comes first, then dates within the file, then its name, then its elapsed seconds."""
-    entry, recording = source.entries[0], source.recording
-    named = time_in_name(entry.path)
+    entry, origin = source.entries[0], source.recording.origin
     if entry.time is not None:
-        return Start(entry.time.seconds, entry.time.dated, stated=True)
-    if recording.dated or named is None:
-        return Start(recording.origin, recording.dated, stated=named is not None)
-    time_of_day = recording.origin if named % DAY == 0 and 0 < recording.origin < DAY else 0
-    return Start(named + time_of_day, dated=True, stated=True)
+        return Start(entry.time.value, entry.time.unit == "date", stated=True)
+    named = time_in_name(entry.path)
+    if named is None or (origin.epoch is not None and not origin.day_first_assumed):
+        return Start((origin.epoch or 0) + origin.seconds, origin.epoch is not None, stated=named is not None)
+    known_hour = named % DAY == 0 and (origin.day_first_assumed or origin.seconds < DAY)
+    return Start(named + origin.seconds % DAY * known_hour, dated=True, stated=True)
 
 
 def in_time_order(sources: list[Source]) -> list[Source]:
@@ -63,7 +63,10 @@ def in_time_order(sources: list[Source]) -> list[Source]:
     ordered = list(sources)
     for places in _series(sources).values():
         own = [sources[place] for place in places]
-        if all(s.entries[0].time or (start_of(s).dated and not s.entries[0].listed) for s in own):
+        if all(
+            source.entries[0].time or (source.entries[0].in_folder and _has_sure_date(source))
+            for source in own
+        ):
             for place, source in zip(places, sorted(own, key=start_of), strict=True):
                 ordered[place] = source
     return ordered
@@ -78,6 +81,11 @@ def join_lives(sources: list[Source]) -> None:
             for source in own:
                 source.failure, source.life = failure, name
             log.info(f"{name}: its {counted(len(own), 'snapshot')} are one life, which ends with the last.")
+
+
+def _has_sure_date(source: Source) -> bool:
+    start = start_of(source)
+    return start.dated and (start.stated or not source.recording.origin.day_first_assumed)
 
 
 def _series(sources: list[Source]) -> dict[str, list[int]]:

@@ -7,17 +7,11 @@ import numpy as np
 import pandas as pd
 
 from augment.core.errors import InputError
+from augment.io.readers.missing import BLANK, STATUS
 
 NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 # `1,234.5`, `<0.1` and `12 bar` hold a reading, so they are refused, and never passed over as missing.
 LIKE_A_NUMBER = re.compile(r"[^\w#\[]{0,3}\d")
-BLANK = re.compile(r"|[-+]?(nan|inf|infinity)|n/?a|n\.a\.|#n/a|null|none|<na>|-+|\?+|\*+|\.")
-# What historians, loggers and spreadsheets write where they have no reading.
-STATUS = re.compile(
-    r"#\w.*[!?]|#+|-?1\.#\w+|\[-\d+\].*|sna|err|(.*\W)?(bad|error|fail(ed|ure)?|time ?out|invalid|missing|"
-    r"unavailable|not? ?(available|avail|connect(ed)?|good|data|result|sample|value|signal)|off-?line|"
-    r"(over|under|out of) ?(range|flow|load|serv(ice)?)|scan off|intf shut|pt created|shutdown|configure)([\W_].*)?"
-)
 # Fixed, so that a state has the same number in every file.
 STATES = {
     **dict.fromkeys(["false", "no", "off", "closed", "close", "shut", "stop", "stopped", "low"], 0.0),
@@ -81,7 +75,3 @@ def cell_at(column: pd.Series, marked: np.ndarray) -> str:
     """Where the first of the marked cells is, and what it holds."""
     row = int(marked.argmax())
     return f"{column.attrs.get('row', 'row')} {column.index[row]}: '{text_in(column).iloc[row]}' in {column.name}"
-
-
-def is_missing(cell: str) -> bool:
-    return bool(BLANK.fullmatch(cell.lower()) or STATUS.fullmatch(cell.lower()))

@@ -16,8 +16,9 @@ from augment.data.storage import require_memory
 from augment.io.readers.options import Options
 
 DELIMITERS = "\t;|,"
+SPACES = " "
 HEAD_LINES = 400  # A table's layout is judged from this many.
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".asc", ".log")
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".asc", ".log", ".lvm")
 
 
 def has_lines(path: Path) -> bool:
@@ -45,6 +46,12 @@ def open_text(path: Path, options: Options) -> TextIO:
             csv.writer(text, delimiter="\t", lineterminator="\n").writerows(book[filled[chosen]].values)
     text.seek(0)
     return text
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    if delimiter == SPACES:  # A unit in brackets belongs to the name before it.
+        line = re.sub(r"(?<=[^\W\d]) (?=[\[(])", "", " ".join(line.split()))
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
 
 def _has_data(rows: Iterable[tuple]) -> bool:

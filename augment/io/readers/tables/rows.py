@@ -1,5 +1,6 @@
 """A table with a row per window."""
 
+import logging
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -16,19 +17,21 @@ from augment.data.storage import frozen
 from augment.data.validation import MIN_LENGTH
 from augment.data.windows import Windows
 from augment.io.archive import assemble
-from augment.io.readers import names
-from augment.io.readers.cells import numbers_in, read_cells, text_in
 from augment.io.readers.exports import read_export
 from augment.io.readers.logs import MOST_CHANNELS
-from augment.io.readers.missing import complete_windows
 from augment.io.readers.options import Options
-from augment.io.readers.times import looks_like_time
+from augment.io.readers.roles import has_role, key, unit_size
+from augment.io.readers.tables.cells import numbers_in, read_cells, text_in
+from augment.io.readers.tables.times import looks_like_time
 
 FEW_COLUMNS = 16  # Up to this many numbered columns are channels, unless their names say otherwise.
 MANY_COLUMNS = 64
 SAMPLE_STEMS = ("t", "sample", "time")
 CHANNEL_STEMS = ("ch", "chan", "channel", "sensor", "ai")
 LEVELS_APART = 30  # Columns whose sizes differ by this factor are different quantities.
+NUMBERED = re.compile(r"(.*?)([@_ .]?)(\d+)")  # `t12`, `flow@12`: one of a row's samples, perhaps.
+
+log = logging.getLogger("augment")
 
 
 def label_text(column: pd.Series) -> np.ndarray:
@@ -60,7 +63,8 @@ def read_window_rows(
     if about:
         from_text = "decimal" in frame.attrs
         columns = {name: _cells(rest[name], from_text) for name in rest if name != ABOUT}
-        return read_export(X, columns, about[0], path, options)
+        moved = not text_in(frame[ABOUT]).iloc[0]
+        return read_export(X, columns, about[0], path, options, moved=moved)
     return _of_users_table(X, list(channels), rest, label, values, path, options)
 
 
@@ -69,20 +73,12 @@ def _numbered(frame: pd.DataFrame, label: str | None, options: Options) -> dict[
     found: dict[str, dict[int, str]] = defaultdict(dict)
     ours = is_export(frame)
     for name in frame:
-        if name != label and (match := names.NUMBERED.fullmatch(name)) and (match[2] == "@" or not ours):
+        if name != label and (match := NUMBERED.fullmatch(name)) and (match[2] == "@" or not ours):
             found[match[1]][int(match[3])] = name
     channels = {stem: [own[n] for n in sorted(own)] for stem, own in found.items() if len(own) >= MIN_LENGTH}
     if options.rows and (not channels or any("." in stem for stem in channels)):
-        aside = (
-            *names.INDEXES,
-            *names.RUNS,
-            *names.GROUPS,
-            *names.RATES,
-            *names.CLOCKS,
-            *names.LABELS,
-            "rpm",
-        )
-        return {"": [n for n in frame if n != label and names.key(n) not in aside]}
+        aside = ("index", "run", "group", "rate", "time", "label", "rpm")
+        return {"": [name for name in frame if name != label and not has_role(name, *aside)]}
     return channels
 
 
@@ -92,8 +88,8 @@ def _are_windows(
     stem, columns = next(iter(channels.items()))
     if "@" in columns[0]:
         return True
-    timed = options.time_column or any(names.clock_unit(n) is not None for n in frame)
-    if names.key(stem) in CHANNEL_STEMS or len({len(own) for own in channels.values()}) > 1:
+    timed = options.time_column or any(has_role(n, "time") for n in frame)
+    if key(stem) in CHANNEL_STEMS or len({len(own) for own in channels.values()}) > 1:
         return False
     if (timed or looks_like_time(frame.iloc[:, 0])) and len(columns) <= MOST_CHANNELS:
         return False
@@ -127,6 +123,20 @@ def _cells(column: pd.Series, from_text: bool) -> np.ndarray:
     return (text_in(column).map(unescaped) if from_text else column).to_numpy(str)
 
 
+def _complete(X: np.ndarray, path: Path, y: np.ndarray | None) -> np.ndarray:
+    """Mark the windows that have no missing value."""
+    kept = np.isfinite(X).all((1, 2))
+    lost = np.empty(0) if y is None else np.setdiff1d(y, y[kept])
+    if len(lost) or not kept.any():
+        which = f" of class '{lost[0]}'" if len(lost) else ""
+        raise InputError(f"every window{which} holds NaN or an infinite value; fill the gaps")
+    if not kept.all():
+        log.warning(
+            f"{path}: left out {(~kept).sum():,} of {len(X):,} windows, which hold NaN or an infinite value."
+        )
+    return kept
+
+
 def _of_users_table(
     X: np.ndarray,
     stems: list[str],
@@ -137,23 +147,23 @@ def _of_users_table(
     options: Options,
 ) -> Windows:
     parts = {} if values is None else {"value": values}
-    run = names.key(options.run_column)
     for name in rest:
-        key, cells = names.key(name), read_cells(rest[name])
-        numbers, bad = cells.values, cells.problem or cells.statuses or cells.kind in ("text", "states")
+        cells = read_cells(rest[name])
+        is_run = name == options.run_column if options.run_column else has_role(name, "group", "run")
         if name == label:
             parts["y"] = settled_labels(label_text(rest[name]))
-        elif key == run if run else key in (*names.GROUPS, *names.RUNS) and "group" not in parts:
+        elif is_run and "group" not in parts:
             parts["group"] = typed(text_in(rest[name]).to_numpy(str))
-        elif names.is_speed(*names.split_unit(name)) or names.is_rate(name):
-            parts["rate" if names.is_rate(name) else "rpm"] = numbers
-        elif key == "synthetic":
-            parts[key] = numbers == 1
-        elif key not in names.INDEXES:
+        elif role := next((own for own in ("rate", "rpm") if has_role(name, own) and own not in parts), None):
+            parts[role] = cells.values * (unit_size(name, role) or 1)
+        elif key(name) == "synthetic":
+            parts["synthetic"] = cells.values == 1
+        elif not has_role(name, "index"):
+            words = cells.problem or cells.statuses or cells.kind in ("text", "states")
             parts["meta_" + name.removeprefix("meta_")] = (
-                text_in(rest[name]).to_numpy(str) if bad else numbers
+                text_in(rest[name]).to_numpy(str) if words else cells.values
             )
-    kept = complete_windows(X, path, parts.get("y"), options)
+    kept = _complete(X, path, parts.get("y")) if not options.keeps_missing else np.ones(len(X), bool)
     parts = {name: own[kept] for name, own in parts.items()}
     if len(stems) > 1 or (re.search(r"\w\w", stems[0]) and stems[0] not in SAMPLE_STEMS):
         parts["channels"] = np.array(stems)

@@ -11,11 +11,13 @@ import pandas as pd
 from augment.core.errors import InputError
 from augment.core.text import counted
 from augment.data.storage import require_memory
-from augment.io.readers import names
-from augment.io.readers.cells import NUMBER, is_missing, text_in
-from augment.io.readers.layout import SPACES, Layout, find_layout, split
-from augment.io.readers.lines import HEAD_LINES, open_text
+from augment.io.readers.missing import has_no_reading
 from augment.io.readers.options import Options
+from augment.io.readers.roles import has_role, key
+from augment.io.readers.tables.cells import NUMBER, text_in
+from augment.io.readers.tables.layout import Layout, find_layout
+from augment.io.readers.tables.lines import HEAD_LINES, SPACES, open_text, split
+from augment.io.readers.tables.settings import read_settings
 
 MEMORY_PER_BYTE = 12
 # Older releases get the last digit wrong unless asked, and newer ones warn if they are.
@@ -24,7 +26,7 @@ SUMMARIES = ("total", "totals", "sum", "mean", "average")
 
 
 def read_text_table(path: Path, options: Options) -> pd.DataFrame:
-    """Its `attrs` give the decimal mark, a rate that the preamble states, and notes for the user."""
+    """Its `attrs` give the decimal mark, the `Settings` above the table, and notes for the user."""
     require_memory(MEMORY_PER_BYTE * path.stat().st_size)
     with open_text(path, options) as file:
         head, rest = list(islice(file, HEAD_LINES)), file.read()
@@ -32,6 +34,7 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
         raise InputError("is not text; give it the suffix of its real format, or pass --encoding utf-16")
     layout = find_layout(head)
     text = "".join(head[layout.first :]) + rest
+    text = _without_repeated_settings(text, layout)
     if layout.width == 1:  # A missing value is written "" there, to tell it from a blank line.
         text = re.sub('(?m)^""$', "NaN", text)
     if (last := text.rpartition("\n")[2]).strip() and NUMBER.search(last):
@@ -61,15 +64,30 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
     named = dict(enumerate(header))
     frame = frame[[column for column in frame if named.get(column) or frame[column].notna().any()]]
     frame.columns = [named.get(column, "") for column in frame] if header else range(frame.shape[1])
-    frame.attrs = {"decimal": layout.decimal, "rate": _stated_rate(layout), "notes": notes, "row": "line"}
+    frame.attrs = {
+        "decimal": layout.decimal,
+        "settings": read_settings(layout.settings),
+        "notes": notes,
+        "row": "line",
+    }
     return frame
 
 
 def _stays_text(name: str, options: Options) -> bool:
     """So that `007` is not read as 7."""
-    roles = (*names.LABELS, *names.GROUPS, *names.RUNS, "parents")
-    given = (names.key(column) for column in (options.label_column, options.run_column) if column)
-    return names.key(name) in (*roles, *given) or (name.startswith("meta_") and "@" not in name)
+    given = key(name) in [key(column) for column in (options.label_column, options.run_column) if column]
+    own = name == "parents" or (name.startswith("meta_") and "@" not in name)
+    return given or own or has_role(name, "label", "group", "run")
+
+
+def _without_repeated_settings(text: str, layout: Layout) -> str:
+    """A logger may write its settings again above each block of samples. Their lines become blank."""
+    names = {row[0] for row in layout.settings if re.match(r"\**[^\W\d]", row[0])}
+    if not names or layout.kinds[0] == "text":
+        return text
+    return re.sub(
+        rf"(?m)^(?:{'|'.join(map(re.escape, names))})(?:{re.escape(layout.delimiter)}.*)?$", "", text
+    )
 
 
 def _require_whole(last_row: list[str], layout: Layout) -> None:
@@ -90,7 +108,7 @@ def _without_other_lines(frame: pd.DataFrame, header: list[str]) -> tuple[pd.Dat
         repeats &= cells[column] == (header[column] if column < len(header) else "")
     lone = (cells != "").sum(axis=1) == 1
     first = cells.get(0, pd.Series("", cells.index))
-    remarks = lone & first.str.contains(r"^#|^\D+ \D") & ~first.map(is_missing).astype(bool)
+    remarks = lone & first.str.contains(r"^#|^\D+ \D") & ~first.map(has_no_reading).astype(bool)
     kept = frame.drop(cells.index[blank | repeats | remarks])
     if kept.empty:
         raise InputError("has a header and no rows; export it again")
@@ -108,13 +126,3 @@ def _without_other_lines(frame: pd.DataFrame, header: list[str]) -> tuple[pd.Dat
     ):
         return kept[:-1], [*notes, f"passed over line {kept.index[-1]}, which sums up the others"]
     return kept, notes
-
-
-def _stated_rate(layout: Layout) -> float | None:
-    """From a line above the table, such as `Sampling rate: 25.6 kHz`."""
-    for row in layout.preamble:
-        pattern = r"\W*([a-z _]+?)\s*(?:[\[(](k?)hz[\])])?[\s:=]+(\d+(?:\.\d+)?)\s*(?:(k?)hz)?\s*"
-        match = re.fullmatch(pattern, " ".join(row).lower())
-        if match and names.is_rate(match[1]) and not re.fullmatch(r"\d+\.\d{3}", match[3]):
-            return float(match[3]) * (1000 if match[2] or match[4] else 1) or None
-    return None

@@ -1,16 +1,16 @@
 """Find the table in the first lines of a text: its delimiter, decimal mark, header and first row."""
 
-import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 
 from augment.core.errors import InputError
-from augment.io.readers import names
-from augment.io.readers.cells import NUMBER, is_missing
-from augment.io.readers.lines import DELIMITERS
+from augment.io.readers.missing import has_no_reading
+from augment.io.readers.roles import has_role, key
+from augment.io.readers.tables.cells import LIKE_A_NUMBER, NUMBER
+from augment.io.readers.tables.lines import DELIMITERS, SPACES, split
 
-SPACES = " "
 UNIT = re.compile(
     r"[\[(].*[\])]|.*[/°%²].*|-?|[mkµu]?(s|g|v|a|n|nm|m|w|pa|hz|bar)|rpm|psi|sec|degc|c|k|volts?"
 )
@@ -26,7 +26,8 @@ class Layout:
     header: Row | None
     first: int  # the line of the first row, from 0
     width: int
-    preamble: list[Row]
+    settings: list[Row]  # the lines above the table
+    kinds: list[str]  # what each column mostly holds: number, date, text or missing
 
 
 def find_layout(lines: list[str]) -> Layout:
@@ -38,30 +39,30 @@ def find_layout(lines: list[str]) -> Layout:
     body = _body(rows)
     width = Counter(map(len, body)).most_common(1)[0][0]
     kinds = [_usual_kind([row[column] for row in body if column < len(row)]) for column in range(width)]
-    if "number" not in kinds and "missing" not in kinds:
+    if set(kinds) == {"text"}:
         raise InputError(
             "has no rows of plain numbers; leave units out of the cells, or, if it lists recordings, name its "
             "columns path and label"
         )
-    above, start = _header_rows(rows, kinds)
-    header = rows[above] if above < start else None
+    start, heading, units = _find_header(rows, kinds)
+    header = None if heading is None else rows[heading]
     if header and len(header) == width - 1 and [row[0] for row in rows[start : start + 2]] == ["1", "2"]:
         header = ["", *header]  # R leaves out the heading of its row numbers.
     if header and delimiter == SPACES and len(header) != width:
-        header, above = None, start  # Its words cannot be matched to the columns, so it is a title.
-    if header and start - above == 2:
-        units = [unit.strip("[]()-") for unit in rows[above + 1]] + [""] * len(header)
-        header = [f"{name} [{unit}]" if unit else name for name, unit in zip(header, units, strict=False)]
+        header = heading = None  # Its words cannot be matched to the columns, so it is a title.
+    settings = rows[: start if heading is None else heading]
+    units = units or next(
+        (row for row in settings if has_role(row[0], "unit") and key(row[0]) == "yunitlabel"), []
+    )
+    if header and units:
+        units = ["" if has_role(unit, "unit") else unit.strip("[]()-") for unit in units] + [""] * len(header)
+        header = [
+            f"{name} [{unit}]" if unit and name else name for name, unit in zip(header, units, strict=False)
+        ]
     if start == len(rows):
         raise InputError("has a header and no rows; export it again")
     decimal = _decimal(rows[start:], delimiter)
-    return Layout(delimiter, decimal, header, list(filled)[start], width, rows[:above])
-
-
-def split(line: str, delimiter: str) -> Row:
-    if delimiter == SPACES:  # A unit in brackets belongs to the name before it.
-        line = re.sub(r"(?<=[^\W\d]) (?=[\[(])", "", " ".join(line.split()))
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+    return Layout(delimiter, decimal, header, list(filled)[start], width, settings, kinds)
 
 
 def _body(rows: list) -> list:
@@ -92,7 +93,7 @@ def _delimiter(lines: list[str]) -> str:
 
 
 def _kind(cell: str) -> str:
-    if is_missing(cell):
+    if has_no_reading(cell):
         return "missing"
     if re.match(r"\d+[-/.:]\d+[-/.:]\d", cell):
         return "date"
@@ -105,46 +106,60 @@ def _usual_kind(cells: Row) -> str:
     return kinds.most_common(1)[0][0] if kinds else "missing"
 
 
-def _header_rows(rows: list[Row], kinds: list[str]) -> tuple[int, int]:
-    """Where the header starts, and where the table's rows do. They are equal if there is no header."""
+def _find_header(rows: list[Row], kinds: list[str]) -> tuple[int, int | None, Row]:
+    """Where the table's rows start, which line names its columns if any does, and its row of units."""
     valued = [column for column, kind in enumerate(kinds) if kind in ("number", "date")]
-    if not valued:
-        return 0, 1
+    if not valued:  # Every value is missing.
+        return 1, 0, []
+    measured = "number" if "number" in kinds else "date"
 
     def found(row: Row) -> Counter[str]:
         return Counter(_kind(row[column]) if column < len(row) else "missing" for column in valued)
 
     def is_data(row: Row) -> bool:
+        return found(row)[measured] > 0 and not found(row)["text"] and len(row) > valued[-1] / 2
+
+    def is_heading(row: Row) -> bool:
         own = found(row)
+        words = own["text"] > own["number"] and own["text"] + own["number"] > len(valued) / 2
         return (
-            own["number"] + own["date"] * ("number" not in kinds) > 0
-            and not own["text"]
-            and len(row) > valued[-1] / 2
+            words
+            or _names_role(row, len(kinds))
+            or (own["text"] > 0 and _is_units(row) and len(row) >= len(kinds))
         )
 
-    def is_header(row: Row) -> bool:
-        own = found(row)
-        return own["text"] > own["number"] and own["text"] + own["number"] > len(valued) / 2
+    def is_flawed_data(row: Row) -> bool:
+        """A setting starts with its name, where a row with a bad cell starts like the others."""
+        if len(row) <= valued[-1] or is_heading(row):
+            return False
+        return _kind(first := row[valued[0]]) != "text" or bool(LIKE_A_NUMBER.match(first))
 
     steady = next((n for n in range(len(rows)) if all(map(is_data, rows[n : n + STEADY_ROWS]))), len(rows))
     # One full row of numbers is enough too, or a line of text just below it would hide it.
-    full = (
-        n for n, row in enumerate(rows[:steady]) if is_data(row) and found(row)["number"] == len(valued) > 1
+    start = next(
+        (n for n, row in enumerate(rows[:steady]) if found(row)["number"] == len(valued) > 1), steady
     )
-    steady = next(full, steady)
-    if steady < len(rows) and _is_numbered_header(rows[steady], rows[steady + 1 : steady + 9], valued):
-        return steady, steady + 1
-    headers = [n for n in range(steady) if is_header(rows[n]) or _has_role(rows[n], len(kinds))]
-    if not headers:
-        # A first row with a bad cell is still a row, and is not passed over as a title.
-        start = next(
-            (n for n, row in enumerate(rows[:steady]) if found(row)["number"] > len(valued) / 2), steady
-        )
-        return start, start
-    last = headers[-1]
-    above = last - 1 if last - 1 in headers and _is_units(rows[last]) else last
-    below = rows[last + 1] if last + 1 < steady else None
-    return above, last + 1 + bool(above == last and below and _is_units(below))
+    if start < len(rows) and _is_numbered_header(rows[start], rows[start + 1 : start + 9], valued):
+        return start + 1, start, []
+    while start and is_flawed_data(rows[start - 1]):
+        start -= 1
+    if (last := next((n for n in reversed(range(start)) if is_heading(rows[n])), None)) is None:
+        return start, None, []
+    # Names, units and remarks may each have a row.
+    block = list(takewhile(lambda n: is_heading(rows[n]), range(last, -1, -1)))
+    named = [n for n in block if _names_role(rows[n], len(kinds)) and len(rows[n]) == len(rows[last])]
+    heading = next(iter(named + [n for n in block if not _is_units(rows[n])]), last)
+    names = [cell for cell in rows[heading] if cell]
+    # Above further settings, it must fit the table exactly, or it is one of them.
+    fits = len(set(names)) == len(names) <= max(valued[-1] + 1, len(kinds) - (kinds[-1] == "missing"))
+    between = [row for row in rows[last + 1 : start] if sum(map(bool, row)) > 1 and not _is_units(row)]
+    if last + 1 < start and not (named or fits):
+        return start, None, []
+    units = next((row for row in rows[heading + 1 : start] if _is_units(row)), [])
+    # Settings each have a name of their own. Rows that start with one and the same word are the table's.
+    if between and (named or len({row[0] for row in between}) == 1):
+        start = rows.index(between[0], last + 1)
+    return start, heading, units
 
 
 def _is_units(row: Row) -> bool:
@@ -153,8 +168,8 @@ def _is_units(row: Row) -> bool:
     )
 
 
-def _has_role(row: Row, width: int) -> bool:
-    return len(row) >= width and any(names.key(cell) == "label" or names.key(cell) == "time" for cell in row)
+def _names_role(row: Row, width: int) -> bool:
+    return len(row) >= width and any(key(cell) in ("label", "time", "timestamp") for cell in row)
 
 
 def _is_numbered_header(row: Row, below: list[Row], valued: list[int]) -> bool:
@@ -163,7 +178,7 @@ def _is_numbered_header(row: Row, below: list[Row], valued: list[int]) -> bool:
     counts = any(cells == [str(n + first) for n in range(len(cells))] for first in (0, 1))
     fractions = any(re.search(r"\d[.,]\d", cell) for other in below for cell in other)
     indexed = row[0] == "" and 0 in valued
-    return _has_role(row, 0) or (counts and (indexed or (len(cells) > 1 and fractions) or len(cells) > 16))
+    return _names_role(row, 0) or (counts and (indexed or (len(cells) > 1 and fractions) or len(cells) > 16))
 
 
 def _decimal(rows: list[Row], delimiter: str) -> str:

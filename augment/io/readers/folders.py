@@ -1,19 +1,20 @@
 """Which recordings a path stands for: those of a manifest, or of a folder."""
 
 import logging
-from contextlib import suppress
 from pathlib import Path
 
 from augment.core.errors import InputError
 from augment.core.files import reading
 from augment.core.text import counted, listed
 from augment.io.readers.formats import is_readable, require_data
-from augment.io.readers.lines import has_lines
+from augment.io.readers.labelling import is_healthy
 from augment.io.readers.manifest import Entry, read_manifest
 from augment.io.readers.options import Options
+from augment.io.readers.tables.lines import has_lines
 
 MANIFESTS = ("manifest.csv", "manifest.tsv", "manifest.xlsx")
 PAPERS = ("readme", "license", "licence", "copying", "notes")
+SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 log = logging.getLogger("augment")
 
@@ -23,27 +24,12 @@ def list_entries(path: Path, options: Options) -> list[Entry] | None:
     if path.is_dir():
         manifest = _manifest_in(path)
         if manifest is None:
-            return _folder_entries(path)
+            return _folder_entries(path, options)
         log.info(f"Reading the recordings that {manifest} lists.")
         return list_entries(manifest, options) or [Entry(manifest, manifest.name)]
     with reading(path, "a file"):
         require_data(path)
     return read_manifest(path, options) if has_lines(path) else None
-
-
-def files_behind(path: Path) -> list[Path]:
-    """A path, and every file that loading it could read."""
-    if path.is_dir():
-        if manifest := _manifest_in(path):
-            return files_behind(manifest)
-        return [path, *_recordings_in(path)[0]]
-    listing: list[Entry] = []
-    # The command's options are not known here. A manifest that cannot be read at all is refused by `load`.
-    for encoding in ("utf-8-sig", "utf-16", "cp1252") if has_lines(path) else ():
-        with suppress(InputError):
-            listing = read_manifest(path, Options(encoding=encoding)) or []
-            break
-    return [path, *(entry.path for entry in listing)]
 
 
 def _manifest_in(folder: Path) -> Path | None:
@@ -70,7 +56,7 @@ def _visible_files(folder: Path, above: set[Path]) -> list[Path]:
     return files
 
 
-def _folder_entries(folder: Path) -> list[Entry]:
+def _folder_entries(folder: Path, options: Options) -> list[Entry]:
     files, others = _recordings_in(folder)
     if not files:
         raise InputError(
@@ -88,4 +74,29 @@ def _folder_entries(folder: Path) -> list[Entry]:
         log.warning(
             f"{folder}: passed over {counted(len(others), 'file')} with no class or no known format: {which}."
         )
-    return [Entry(folder / p, p.as_posix(), p.parts[0].strip() if classes else None) for p in places]
+    if not classes:
+        return [Entry(folder / place, place.as_posix(), in_folder=True) for place in places]
+    level, entries = _label_level(folder, [place.parts[:-1] for place in places], options), []
+    for place in places:
+        *above, label = place.parts[:-1][:level]
+        meta = {"folder": "/".join(above)} if level > 1 else {}
+        entries.append(Entry(folder / place, place.as_posix(), label.strip(), meta=meta, in_folder=True))
+    return entries
+
+
+def _label_level(folder: Path, paths: list[tuple[str, ...]], options: Options) -> int:
+    """The first level of folders that has the healthy class, or else the first that is not train and test."""
+    levels = [{path[depth] for path in paths if path[depth:]} for depth in range(max(map(len, paths)))]
+    if options.label_level:
+        if options.label_level > len(levels):
+            raise InputError(f"{folder}: has {counted(len(levels), 'level')} of folders; lower --label-level")
+        return options.label_level
+    healthy = [n for n, names in enumerate(levels, 1) if any(is_healthy(name, options) for name in names)]
+    others = [n for n, names in enumerate(levels, 1) if not {name.lower() for name in names} <= SPLITS]
+    level = next(iter(healthy + others), 1)
+    if levels[1:]:
+        which = listed(sorted(levels[level - 1]), 5)
+        log.warning(
+            f"{folder}: labels are the folders at level {level} ({which}); --label-level chooses another."
+        )
+    return level

@@ -1,0 +1,1 @@
+"""The formats of instruments and archives, one to a module."""
