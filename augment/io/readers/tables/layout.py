@@ -156,8 +156,9 @@ def _find_header(rows: list[Row], kinds: list[str]) -> tuple[int, int | None, Ro
     if last + 1 < start and not (named or fits):
         return start, None, []
     units = next((row for row in rows[heading + 1 : start] if _is_units(row)), [])
-    # Settings each have a name of their own. Rows that start with one and the same word are the table's.
-    if between and (named or len({row[0] for row in between}) == 1):
+    # Settings each start with a name of their own. Other rows are the table's, and never passed over.
+    words = {row[0] for row in between if _kind(row[0]) == "text"}
+    if between and (named or not 1 < len(words) == len(between) or has_role(names[0], "label", "group", "run")):
         start = rows.index(between[0], last + 1)
     return start, heading, units
 
