@@ -11,11 +11,15 @@ from augment.io.outputs import check_outputs
 URL = "https://engineering.case.edu/sites/default/files/"
 RETRIES = 4
 TIMEOUT_SECONDS = 60
-# The files do not state their rate, and the healthy one was recorded four times as fast.
+# The files do not state their rate, and the healthy ones were recorded four times as fast.
 FAULT_RATE, NORMAL_RATE = 12_000, 48_000
+UNSTATED_RPM = {98: 1772, 99: 1750}  # The publisher's nominal speeds, for files that may not state their own.
 # By file number: the fault with its size in thousandths of an inch, the load in horsepower, and the SHA-256.
 FILES = {
     97: ("normal", 0, "16bf48babcf1c7ac224bc1a81cd9eafdb27e42d5cf559761907e067e8eeadf3c"),
+    98: ("normal", 1, "37e6612c05e65c415dcfa2ab27a3fda648a5863160fa898b884a14743044e045"),
+    99: ("normal", 2, "4b97e6b5361f45efb6951dc3b1aebcdb3b89cb69d0f96d6f5c297dd9f45eee75"),
+    100: ("normal", 3, "88a5990cb541320e91505a1d72139e1993500ffe6e292a451011667f4138ca78"),
     105: ("inner07", 0, "f80b0ea04fd06b372a0eaec7c056543ea37e4bb4727a5b173d2a5bacd2aa9cab"),
     106: ("inner07", 1, "e5cec7cdd138e6cd1deb9ed8634e5aaa9bc1bd7094ddc075bff606580eb6e883"),
     107: ("inner07", 2, "111ba8996a115684661a13c913bd74d8029a59294492f88aec7b03e175fdd388"),
@@ -79,7 +83,9 @@ def fetch_cwru(folder: Path, url: str | None = None, progress: Progress = silent
                 "connection and run this again, which keeps the files that are done"
             ) from error
     if manifest.exists() and manifest.read_bytes() != _manifest_text().encode():
-        log.warning(f"Kept {manifest}, which has been edited. Remove it to get a new one.")
+        log.warning(
+            f"Kept {manifest}, which has been edited or is from an earlier release. Remove it to list every file."
+        )
         return manifest
     with replacing(manifest) as file:
         file.write(_manifest_text().encode())
@@ -87,9 +93,8 @@ def fetch_cwru(folder: Path, url: str | None = None, progress: Progress = silent
 
 
 def _manifest_text() -> str:
-    lines = ["path,label,rate,bearing,channel,load"]
+    lines = ["path,label,rate,bearing,channel,load,rpm"]
     for number, (label, load, _) in FILES.items():
-        lines.append(
-            f"{number}.mat,{label},{NORMAL_RATE if label == 'normal' else FAULT_RATE},6205,DE,{load}"
-        )
+        rate = NORMAL_RATE if label == "normal" else FAULT_RATE
+        lines.append(f"{number}.mat,{label},{rate},6205,DE,{load},{UNSTATED_RPM.get(number, '')}")
     return "\n".join(lines) + "\n"

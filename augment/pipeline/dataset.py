@@ -61,11 +61,20 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         self._fitted = generator_for(self._request, replace(self._items.windows, **known))
         self._wanted = wanted_counts(self._request, self._items.counts, self._fitted.generator)
         self._labels = [label for label, count in self._wanted.items() for _ in range(count)]
-        # Workers start from a copy of this object in every epoch. Shared memory tells each how often it has.
-        self._starts = torch.zeros(MAX_WORKERS + 1, dtype=torch.int64).share_memory_()
+        self._starts = _shared_counts()
         self._owner: tuple[int, int] | None = None
+        self._rank, self._lineage, self._copies = 0, list[int](), 0
         self._start_stream()
         self._renew()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, be it for a spawned worker or rank, draws other windows than this one and its other copies."""
+        self._copies += 1
+        own = {"_rank": self._current_rank(), "_lineage": [*self._lineage, self._copies], "_copies": 0}
+        return vars(self) | own | {"_owner": None, "_pool": {}, "_starts": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _starts=_shared_counts())
 
     def __len__(self) -> int:
         return len(self._items) + len(self._labels)
@@ -84,20 +93,21 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
 
     def _start_stream(self) -> None:
         """Give each process random numbers and a pool of its own."""
-        rank = (
-            torch.distributed.get_rank()
-            if torch.distributed.is_available() and torch.distributed.is_initialized()
-            else None
-        )
-        owner = os.getpid(), int(os.environ.get("RANK", 0)) if rank is None else rank
+        owner = os.getpid(), self._current_rank()
         if owner != self._owner:
             worker = get_worker_info()
             number = worker.id + 1 if worker else 0
             self._starts[number] += 1
             self._rng = np.random.default_rng(
-                [self._request.seed, owner[1], number, int(self._starts[number])]
+                [self._request.seed, owner[1], number, int(self._starts[number]), *self._lineage]
             )
             self._owner, self._pool = owner, dict[Any, list[tuple[np.ndarray, Any]]]()
+
+    def _current_rank(self) -> int:
+        """A spawned worker has no process group, so it keeps the rank of the process that started it."""
+        if torch.distributed.is_available() and torch.distributed.is_initialized():
+            return torch.distributed.get_rank()
+        return self._rank or int(os.environ.get("RANK", 0))
 
     def _renew(self) -> None:
         labels = [label for label in self._wanted if not self._pool.get(label)]
@@ -117,3 +127,8 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         if (real := self._fitted.real.value) is None:
             return [None] * filling.kept
         return [np.float32(value) for made in filling.batches for value in inherited_values(real, made)]
+
+
+def _shared_counts() -> torch.Tensor:
+    """Forked workers start from the same state in every epoch. Shared memory tells each how often it has."""
+    return torch.zeros(MAX_WORKERS + 1, dtype=torch.int64).share_memory_()

@@ -108,9 +108,16 @@ def _left_out(log: Log, chosen: list[Signal], tachometers: list[Signal]) -> list
     others = (
         []
         if log.unrelated
-        else [s for s in log.signals if s not in {*tachometers} and s.kind != "numbers" and s not in chosen]
+        else [
+            s
+            for s in log.signals
+            if s not in tachometers and s.kind in ("states", "status") and s not in chosen
+        ]
     )
-    reasons = {"states": "holds states", "status": "has no good value", "blank": "is empty"}
+    reasons = {
+        "states": "holds states",
+        "status": "has no good value",
+    }
     notes = [f"{s.name} {reasons[s.kind]}" for s in others] + [
         f"{s.name} gives the speed" for s in tachometers
     ]

@@ -12,7 +12,7 @@ from augment.io.readers.roles import (
     key,
     unit_size,
 )
-from augment.io.readers.tables.layout import Row
+from augment.io.readers.tables.header import Row
 
 # `Sampling rate: 25.6 kHz`, or `Delta_X` with a value for each channel.
 SETTING = re.compile(
