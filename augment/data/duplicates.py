@@ -1,6 +1,7 @@
 """Find the windows that repeat others, as when a recording is given twice."""
 
 import hashlib
+import logging
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ from augment.data.storage import batches
 # A window in which fewer of the samples change, such as that of a valve or a stopped machine, can recur by chance.
 VARIED_SHARE = 0.25
 
+log = logging.getLogger("augment")
 _known: WeakKeyDictionary[Any, np.ndarray] = WeakKeyDictionary()
 
 
@@ -20,12 +22,10 @@ def originals(data: Any) -> np.ndarray:
         first: dict[bytes, int] = {}
         rows = np.arange(len(data.X))
         for batch in batches(data.X):
-            X = np.ascontiguousarray(data.X[batch], np.float32)  # A copy may have been saved less precisely.
+            X = data.X[batch]
             varied = (np.diff(X) != 0).any(1).mean(-1) >= VARIED_SHARE
             for row in np.flatnonzero(varied):
-                rows[batch.start + row] = first.setdefault(
-                    hashlib.sha256(X[row].data).digest(), batch.start + row
-                )
+                rows[batch.start + row] = first.setdefault(_digest(X[row]), batch.start + row)
         _known[data] = rows
     return _known[data]
 
@@ -38,3 +38,18 @@ def joined_by_copies(data: Any, values: np.ndarray) -> np.ndarray:
     for one, other in pairs[(pairs[:, 0] != pairs[:, 1]) & (2 * counts >= sizes[pairs].min(1))]:
         joined[joined == joined[one]] = joined[other]
     return joined[codes]
+
+
+def warn_of_outside_windows(generator: object, held: np.ndarray, X: np.ndarray) -> None:
+    """`held` are the real windows within a saved generator, and `X` is the data that it is to top up."""
+    present = {_digest(window) for batch in batches(X) for window in X[batch]}
+    if outside := sum(_digest(window) not in present for window in held):
+        log.warning(
+            f"{generator}: {outside:,} of its {len(held):,} real windows are not in the data, and new windows "
+            "will resemble them. If they are in your test set, that is a leak: split first, then fit the generator."
+        )
+
+
+def _digest(window: np.ndarray) -> bytes:
+    """A copy may have been saved less precisely."""
+    return hashlib.sha256(window.astype(np.float32).tobytes()).digest()

@@ -10,8 +10,9 @@ import safetensors.numpy
 
 from augment.core.errors import InputError
 from augment.core.files import PathLike, reading, replacing, require_known_version
+from augment.io.integrity import check_arrays, checksum, damaged
 
-HEADER_KEY = "fault-augment"
+HEADER_KEY, CHECKSUM_KEY = "fault-augment", "sha256"
 
 
 def write_bundle(path: PathLike, kind: str, version: int, contents: Mapping[str, Any]) -> None:
@@ -30,23 +31,32 @@ def write_bundle(path: PathLike, kind: str, version: int, contents: Mapping[str,
 
     header = json.dumps({"kind": kind, "format_version": version, "contents": contents}, default=describe)
     with replacing(path) as file:
-        file.write(safetensors.numpy.save(tensors, {HEADER_KEY: header}))
+        file.write(
+            safetensors.numpy.save(tensors, {HEADER_KEY: header, CHECKSUM_KEY: checksum(header, tensors)})
+        )
 
 
 @contextmanager
 def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, Any]]:
     """Give the contents. Whatever goes wrong while they are used is reported as a fault of the file."""
     with reading(path, f"a saved {kind}"), safetensors.safe_open(path, "numpy") as file:
+        metadata, tensors = file.metadata(), {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
 
         def restore(node: dict[str, Any]) -> Any:
             if "$text" in node:
                 return np.array(node["$text"], node["dtype"])
-            return file.get_tensor(node["$tensor"]) if "$tensor" in node else node
+            return tensors[node["$tensor"]] if "$tensor" in node else node
 
-        header = json.loads(file.metadata()[HEADER_KEY], object_hook=restore)
-        if header["kind"] != kind:
-            raise InputError(f"holds a {header['kind']}, not a {kind}; give a saved {kind}")
-        require_known_version(header["format_version"], version)
+        about = json.loads(text := metadata[HEADER_KEY])
+        if about["kind"] != kind:
+            raise InputError(f"holds a {about['kind']}, not a {kind}; give a saved {kind}")
+        require_known_version(about["format_version"], version)
+        unsummed = about["format_version"] == 1 and len(metadata) == 1
+        if not unsummed and metadata.get(CHECKSUM_KEY) != checksum(text, tensors):
+            raise damaged("its checksum is wrong")
+        header = json.loads(text, object_hook=restore)
+        if unsummed:
+            check_arrays(header["contents"])
         yield header["contents"]
 
 

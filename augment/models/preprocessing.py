@@ -9,6 +9,7 @@ import numpy as np
 
 from augment.core.errors import InputError
 from augment.data.context import MIN_VIBRATION_LENGTH, Kind
+from augment.data.units import in_units
 from augment.data.windows import Windows
 from augment.signal.arrays import dc_and_ac, rms
 from augment.signal.bearing import Geometry
@@ -73,8 +74,12 @@ class Preprocessor:
 
     def in_order(self, windows: Windows) -> np.ndarray:
         names = windows.channel_names
-        by_name = self.channels and set(self.channels) <= set(names)
-        order = [names.index(name) for name in self.channels or []] if by_name else list(range(len(names)))
+        places = {name.casefold(): place for place, name in enumerate(names)} | {
+            n: p for p, n in enumerate(names)
+        }
+        order = [places.get(name, places.get(name.casefold(), -1)) for name in self.channels or []]
+        by_name = bool(order) and -1 not in order
+        order = order if by_name else list(range(len(names)))
         # One channel under another name can only be the one that is meant.
         renamed = not by_name and self.channels and windows.channels is not None and len(names) > 1
         if len(order) != len(self.unit) or renamed:
@@ -83,10 +88,9 @@ class Preprocessor:
                 f"the model has channels {own}, and the data has {', '.join(names)}; "
                 "choose the same with --channels, or train a model on these"
             )
-        if self.units and windows.units is not None:
-            for own, theirs in zip(self.units, windows.units[order], strict=True):
-                if own and theirs and own != theirs:
-                    raise InputError(
-                        f"the model learned a channel in {own}, and the data has it in {theirs}; convert it"
-                    )
-        return windows.X.take(order, 1)
+        X = windows.X.take(order, 1)
+        return (
+            in_units(X, windows.units[order].tolist(), self.units)
+            if self.units and windows.units is not None
+            else X
+        )

@@ -9,6 +9,7 @@ import torch
 from torch.utils.data import Dataset, get_worker_info
 
 from augment.core.errors import InputError
+from augment.data.duplicates import warn_of_outside_windows
 from augment.data.labels import spelled_label
 from augment.data.selection import labels_of
 from augment.data.windows import Windows
@@ -59,6 +60,9 @@ class AugmentedDataset(Dataset[tuple[Any, Any]]):
         if healthy is not None:
             known["healthy"] = spelled_label(healthy, labels_of(self._items.windows))
         self._fitted = generator_for(self._request, replace(self._items.windows, **known))
+        # Of a long dataset only a sample is at hand, which says nothing of what it lacks.
+        if self._request.from_generator is not None and len(self._items.windows) == len(self._items):
+            warn_of_outside_windows(self._request.from_generator, self._fitted.real.X, self._items.windows.X)
         self._wanted = wanted_counts(self._request, self._items.counts, self._fitted.generator)
         self._labels = [label for label, count in self._wanted.items() for _ in range(count)]
         self._starts = _shared_counts()

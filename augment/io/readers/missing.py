@@ -24,12 +24,15 @@ def has_no_reading(text: str) -> bool:
     return bool(BLANK.fullmatch(text.lower()) or STATUS.fullmatch(text.lower()))
 
 
+def is_code(values: np.ndarray, codes: tuple[float, ...]) -> np.ndarray:
+    huge = np.isfinite(values) & (np.abs(values.astype(float)) >= OVERFLOW)
+    return huge | np.isin(np.where(huge, 0, values).astype(np.float32), np.array(codes, np.float32))
+
+
 def find_codes(values: np.ndarray, codes: tuple[float, ...] = NOT_AVAILABLE) -> np.ndarray:
     """Mark the codes that lie further from the readings than those do from each other."""
-    sizes = np.abs(values.astype(float))
-    marked = (sizes >= OVERFLOW) & np.isfinite(sizes)
-    marked |= np.isin(np.where(marked, 0, values).astype(np.float32), np.array(codes, np.float32))
-    if marked.any() and len(readings := values[~marked & np.isfinite(sizes)].astype(float)):
+    marked = is_code(values, codes)
+    if marked.any() and len(readings := values[~marked & np.isfinite(values)].astype(float)):
         low, high = readings.min(), readings.max()
         reach = max(high - low, 0.1 * max(-low, high))
         marked &= (values < low - reach) | (values > high + reach)

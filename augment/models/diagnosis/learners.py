@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from augment.core.parallel import THREADS, kernel
+from augment.io.integrity import require_features
 from augment.models.base import State
 from augment.models.diagnosis.base import balancing_weights
 from augment.signal.spectra import nonzero
@@ -61,6 +62,7 @@ def nodes_of(forest: Any) -> tuple[State, np.ndarray]:
 def probabilities(learner: State, F: np.ndarray) -> np.ndarray:
     if "roots" not in learner:
         return softmax((F - learner["mean"]) @ learner["slopes"] + learner["intercepts"], axis=-1)
+    require_features(learner, F.shape[1])
     votes = _votes(F, tuple(learner[name] for name in ("roots", "children", "feature", "threshold", "votes")))
     return votes / votes.sum(1, keepdims=True)
 

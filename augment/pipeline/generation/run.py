@@ -11,6 +11,7 @@ from augment.core.files import PathLike
 from augment.core.jobs import Scheduler, connected
 from augment.core.progress import Progress, silent
 from augment.data.context import Label
+from augment.data.duplicates import warn_of_outside_windows
 from augment.data.selection import labels_of, require_windows, stopped_windows
 from augment.data.storage import allocate, copy_rows, frozen, require_room
 from augment.data.windows import Windows
@@ -86,6 +87,8 @@ def generate(
         raise InputError("give the windows to top up, or --per-class to sample from a saved generator alone")
     with connected(scheduler) as client:
         fitted = generator_for(request, labelled, progress)
+        if request.from_generator is not None and data is not None:
+            warn_of_outside_windows(request.from_generator, fitted.real.X, data.X)
         if save_generator is not None:
             write_generator(fitted.state, save_generator)
         X, fillings = _topped_up(labelled, fitted, request, client, progress)

@@ -1,7 +1,7 @@
 """Signs of trouble in a window set, each as a sentence that says what to check."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import islice
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from augment.data.stopped import find_stopped, movement
 from augment.data.storage import batches
 from augment.data.windows import Windows
 from augment.io.readers.clocks import is_discrete
+from augment.io.readers.missing import NOT_AVAILABLE, SUSPECT, find_codes, is_code
 from augment.signal import spectra
 
 CLIPPED_SHARE = 0.005  # of a class's samples, at the highest or lowest value
@@ -18,6 +19,7 @@ CLIPPED_SAMPLES = 10
 SCALE_APART = 1.5
 SAME_SHAPE = 1.5  # Classes are alike if their mean shapes are within this many standard errors.
 FEWEST_TO_COMPARE = 3
+MOST_PAIRS = 12
 
 
 def check_data(data: Windows, y: np.ndarray, sample: Windows) -> list[str]:
@@ -31,10 +33,11 @@ def check_data(data: Windows, y: np.ndarray, sample: Windows) -> list[str]:
     stopped = find_stopped(real_moves, y[real], data.speeds[real]) if real.any() else flat
     found = [
         *_dead(flat, y[real], sample),
+        *_coded(data),
         *_clipped(sample),
         *_repeated(np.array(marks)[real][~flat.all(1)], y[real][~flat.all(1)]),
         *_copied_channels(sample),
-        *_scaled(sample),
+        *islice(_scaled(sample), MOST_PAIRS),
     ]
     if stopped.any():
         found.append(f"Stopped machine: next to no movement in {_windows(y[real][stopped])}.")
@@ -59,6 +62,22 @@ def _dead(flat: np.ndarray, y: np.ndarray, sample: Windows) -> Iterator[str]:
         rows = flat[:, channel] if sample.kind == "vibration" else ~np.isin(y, y[~flat[:, channel]])
         if rows.any() and not is_discrete(sample.X[:, channel].ravel()):
             yield f"Dead channel: {names[channel]} is flat in {_windows(y[rows])}; check the sensor."
+
+
+def _coded(data: Windows) -> Iterator[str]:
+    """Only a channel whose lowest or highest value is a code needs a closer look."""
+    codes, names, found = NOT_AVAILABLE + SUSPECT, data.channel_names, dict[str, None]()
+    for batch in batches(data.X):
+        X = data.X[batch]
+        ends = np.stack([X.min((0, 2)), X.max((0, 2))], 1)
+        for channel in np.flatnonzero(is_code(ends, codes).any(1)):
+            values = X[:, channel].ravel()
+            found |= {
+                f"{code:.7g} in {names[channel]}": None
+                for code in np.unique(values[find_codes(values, codes)])
+            }
+    if found:
+        yield f"Codes among readings: {listed(list(found))} may mean not available; if so, blank those values."
 
 
 def _clipped(sample: Windows) -> Iterator[str]:
@@ -103,13 +122,16 @@ def _scaled(sample: Windows) -> Iterator[str]:
     moving = moves.any(1)
     rows = {label: moving & (y == label) for label in np.unique(y).tolist()}
     rows = {label: own for label, own in rows.items() if own.sum() >= FEWEST_TO_COMPARE}
-    for (one, a), (other, b) in combinations(rows.items(), 2):
-        sizes = np.median(moves[a], 0), np.median(moves[b], 0)
-        ratios = (sizes[1] / spectra.nonzero(sizes[0]))[(sizes[0] > 0) & (sizes[1] > 0)]
-        ratio = float(np.median(ratios)) if len(ratios) else 1.0
-        error = shapes[a].var(0, ddof=1) / a.sum() + shapes[b].var(0, ddof=1) / b.sum()
-        apart = np.sqrt(np.mean(np.square(shapes[a].mean(0) - shapes[b].mean(0)) / (error + 1e-6)))
-        if max(ratio, 1 / ratio) >= SCALE_APART and apart < SAME_SHAPE:
+    labels, sizes = list(rows), np.array([np.median(moves[own], 0) for own in rows.values()])
+    means = np.array([shapes[own].mean(0) for own in rows.values()])
+    errors = np.array([shapes[own].var(0, ddof=1) / own.sum() for own in rows.values()])
+    for a, one in enumerate(labels[:-1]):
+        later = slice(a + 1, None)
+        apart = np.sqrt(np.mean(np.square(means[a] - means[later]) / (errors[a] + errors[later] + 1e-6), 1))
+        gains = np.ma.masked_array(sizes[later] / spectra.nonzero(sizes[a]), sizes[later] * sizes[a] == 0)
+        ratios = np.ma.median(gains, 1).filled(1)
+        for b in np.flatnonzero((np.maximum(ratios, 1 / ratios) >= SCALE_APART) & (apart < SAME_SHAPE)):
+            other, ratio = labels[later][b], ratios[b]
             yield (
                 f"Scale only: {other} looks like {one} times {ratio:.3g}; check that both have the same gain and units."
             )

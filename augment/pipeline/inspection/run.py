@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from augment.core.files import PathLike, replacing
-from augment.core.text import listed
+from augment.core.text import listed, printable
 from augment.data.context import Kind, Label, infer_kind
 from augment.data.selection import KIND_SAMPLE
 from augment.data.windows import Windows
-from augment.io.loading import load
+from augment.io.loading import read
 from augment.pipeline.inspection import data_checks
 
 SAMPLE_PER_CLASS = 64
@@ -38,7 +38,7 @@ class Inspection:
     def __repr__(self) -> str:
         facts = [f"{name}: {value}" for name, value in self.facts.items()]
         counts = ", ".join(f"{own.label} {own.real + own.synthetic:,}" for own in self.classes)
-        return "\n".join([*facts, f"Classes: {counts}", *self.troubles])
+        return printable("\n".join([*facts, f"Classes: {counts}", *self.troubles]))
 
     def save(self, path: PathLike) -> None:
         """Write a PNG with a row for each class."""
@@ -50,7 +50,14 @@ class Inspection:
 
 def inspect(data: Windows | PathLike | Any, **options: Any) -> Inspection:
     """Describe windows, or whatever `augment.load` reads with the same options."""
-    data = data if isinstance(data, Windows) and not options else load(data, **options)
+    missing = []
+    if options or not isinstance(data, Windows):
+        loaded = read(data, **options)
+        sources = loaded.survey.sources if loaded.survey else []
+        data, missing = (
+            loaded.windows,
+            list(dict.fromkeys(own for s in sources for own in s.recording.missing)),
+        )
     y = np.full(len(data), UNLABELLED) if data.y is None else data.y
     labels = np.unique(y).tolist()
     most = int(np.clip(SAMPLE_VALUES // (len(labels) * data.X[0].size), 1, SAMPLE_PER_CLASS))
@@ -62,7 +69,8 @@ def inspect(data: Windows | PathLike | Any, **options: Any) -> Inspection:
     kind = data.kind or infer_kind(sample.X[:: -(-len(rows) // KIND_SAMPLE)], data.rate)
     sample = replace(sample, y=y[rows], kind=kind)
     classes = [_count(data, label, y == label) for label in labels]
-    return Inspection(_facts(data, kind), classes, data_checks.check_data(data, y, sample), sample)
+    troubles = [f"Missing values: {listed(missing)}, which are not taken for readings."] * bool(missing)
+    return Inspection(_facts(data, kind), classes, troubles + data_checks.check_data(data, y, sample), sample)
 
 
 def _facts(data: Windows, kind: Kind) -> dict[str, str]:

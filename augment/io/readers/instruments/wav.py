@@ -7,6 +7,7 @@ import numpy as np
 
 from augment.core.errors import InputError
 from augment.data.storage import require_memory
+from augment.data.units import FULL_SCALE
 from augment.io.readers.instruments.common import (
     CUT_OFF,
 )
@@ -26,7 +27,7 @@ def read(path: Path, options: Options) -> Log:
     if (
         samples.dtype.kind != "f"
     ):  # scipy puts a sample in the top bits of its type. Only 8 bits are unsigned.
-        full_scale, unit = 2 ** (8 * samples.itemsize - 1), "FS"
+        full_scale, unit = 2 ** (8 * samples.itemsize - 1), FULL_SCALE
         samples = samples.astype(np.result_type(samples.dtype, np.float32)) / full_scale - (
             samples.dtype.kind == "u"
         )
