@@ -37,7 +37,7 @@ def read_export(
     for name, (key, dtype) in about["columns"].items():
         values = np.ravel(columns[" ".join(name.split())])
         if key == "parents":
-            values = np.array([row.split() for row in values.astype(str).tolist()], str)
+            values = np.array([row.lstrip("'").split() for row in values.astype(str).tolist()], str)
         elif np.dtype(dtype).kind == "U" and values.dtype.kind == "f":
             values = np.full(len(X), "")  # A column with no text in it.
         elif np.dtype(dtype).kind in "fb" and values.dtype.kind == "U":

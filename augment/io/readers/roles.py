@@ -18,7 +18,7 @@ _NAMES = {
     "end": "end endtime stop stoptime",
     "rate": "rate fs sr samplerate samplingrate samplingfrequency samplefrequency",
     "interval": "deltax deltat dt sampleinterval samplinginterval sampleperiod samplingperiod",
-    "rpm": "rpm speedrpm shaftrpm speed shaftspeed",
+    "rpm": "rpm speedrpm shaftrpm shaft speed shaftspeed",
     "bearing": "bearing",
     "channel": "channel channels",
     "tag": "tag tagname tagid variable signal signalname sensor sensorname channel channelname parameter point "
@@ -82,7 +82,7 @@ def has_role(name: str | None, *roles: str) -> bool:
     for role in roles:
         stem, unit = stem_and_unit(name, role)
         measured = role in ("rate", "interval", "rpm") or stem == "t"
-        fits = not measured or unit in UNITS.get(role, ()) or not (unit or stem.endswith("speed"))
+        fits = not measured or unit in UNITS.get(role, ()) or not (unit or stem.endswith(("speed", "shaft")))
         if stem in ROLES[role] and (fits or stem == "rpm"):
             return True
     return False

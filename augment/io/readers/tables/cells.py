@@ -12,6 +12,7 @@ from augment.io.readers.missing import BLANK, STATUS
 NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 # `1,234.5`, `<0.1` and `12 bar` hold a reading, so they are refused, and never passed over as missing.
 LIKE_A_NUMBER = re.compile(r"[^\w#\[]{0,3}\d")
+FEW_NUMBERS = 0.1  # A column of remarks may hold a number now and then.
 # Fixed, so that a state has the same number in every file.
 STATES = {
     **dict.fromkeys(["false", "no", "off", "closed", "close", "shut", "stop", "stopped", "low"], 0.0),
@@ -48,13 +49,13 @@ def read_cells(column: pd.Series) -> Cells:
     if other.any() and cells[other].isin(STATES).all() and other[rows].sum() > plain[rows].sum():
         numbers[other] = cells[other].map(STATES)
         return Cells(numbers[rows], "states", statuses=tuple(distinct[status]))
-    if not plain.any() and not (other.any() and unread[other].all()):
+    if (plain | unread)[rows].sum() <= FEW_NUMBERS * (other & ~unread)[rows].sum():
         kind = "text" if other.any() else "status" if status.any() else "blank"
         return Cells(numbers[rows], kind, statuses=tuple(distinct[status]))
     problem = (
         f"{cell_at(column, unread[rows])} is not a plain number like 1234{decimal}5" if unread.any() else ""
     )
-    return Cells(numbers[rows], "numbers", problem, tuple(distinct[words]))
+    return Cells(numbers[rows], "numbers", problem, tuple(distinct[words & ~unread]))
 
 
 def numbers_in(column: pd.Series) -> np.ndarray:

@@ -18,12 +18,12 @@ class Layout:
     header: Row | None
     first: int  # the line of the first row, from 0
     width: int
-    settings: list[Row]  # the lines above the table
+    above: list[Row]  # the lines before the first row: settings, header and units
     kinds: list[str]  # what each column mostly holds: number, date, text or missing
 
 
 def find_layout(lines: list[str]) -> Layout:
-    filled = {n: line for n, line in enumerate(lines) if line.strip(f'{DELIMITERS} \n"\xa0')}
+    filled = {n: line for n, line in _records(lines).items() if line.strip(f'{DELIMITERS} \n"\xa0')}
     if not filled:
         raise InputError("is empty; export it again")
     delimiter = _delimiter(list(filled.values()))
@@ -54,7 +54,18 @@ def find_layout(lines: list[str]) -> Layout:
     if start == len(rows):
         raise InputError("has a header and no rows; export it again")
     decimal = _decimal(rows[start:], delimiter)
-    return Layout(delimiter, decimal, header, list(filled)[start], width, settings, kinds)
+    return Layout(delimiter, decimal, header, list(filled)[start], width, rows[:start], kinds)
+
+
+def _records(lines: list[str]) -> dict[int, str]:
+    """By the line that each starts on. A quoted cell may hold line breaks."""
+    quoted = re.compile(rf'(?m)(?:^|(?<=[{DELIMITERS}]))"(?:[^"]|"")*"(?=[{DELIMITERS}]|$)')
+    text = quoted.sub(lambda cell: cell[0].replace("\n", "\0"), "".join(lines))
+    records, number = {}, 0
+    for record in text.split("\n"):
+        records[number] = record.replace("\0", " ")
+        number += 1 + record.count("\0")
+    return records
 
 
 def _body(rows: list) -> list:

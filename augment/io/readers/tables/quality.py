@@ -53,4 +53,6 @@ def _bad_rows(column: pd.Series, *, sure: bool) -> np.ndarray | None:
     good = np.array([not word or bool(re.match(GOOD, word)) for word in words])
     bad = np.array([bool(re.match(BAD, word)) or has_no_reading(word) for word in words])
     said = any(word.startswith(("good", "bad")) for word in words)
-    return ~good[rows] if ((good | bad).all() and (said or sure)) or (sure and good.any() and said) else None
+    if not (said or sure) or not ((good | bad).all() or (said and sure)):
+        return None
+    return (~good if any(re.match(GOOD, word) for word in words) else bad & ~good)[rows]

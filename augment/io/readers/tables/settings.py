@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 
 
 def read_settings(rows: list[Row]) -> Settings:
-    lines = [" ".join(row).lower().lstrip("# ") for row in rows]
+    lines = [" ".join(dict.fromkeys(row)).lower().lstrip("# ") for row in rows]
     if axis := next(
         (
             row[1]

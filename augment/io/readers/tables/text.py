@@ -66,7 +66,7 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
     frame.columns = [named.get(column, "") for column in frame] if header else range(frame.shape[1])
     frame.attrs = {
         "decimal": layout.decimal,
-        "settings": read_settings(layout.settings),
+        "settings": read_settings(layout.above),
         "notes": notes,
         "row": "line",
     }
@@ -81,8 +81,8 @@ def _stays_text(name: str, options: Options) -> bool:
 
 
 def _without_repeated_settings(text: str, layout: Layout) -> str:
-    """A logger may write its settings again above each block of samples. Their lines become blank."""
-    names = {row[0] for row in layout.settings if re.match(r"\**[^\W\d]", row[0])}
+    """A logger may write its settings and header again above each block of samples. Their lines become blank."""
+    names = {row[0] for row in layout.above if re.match(r"\**[^\W\d]", row[0])}
     if not names or layout.kinds[0] == "text":
         return text
     return re.sub(
