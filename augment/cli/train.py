@@ -109,6 +109,6 @@ def _load_target(
         return None
     length, reading = source.X.shape[-1], reading | {"healthy_label": None}
     if source.value is None:
-        return load_like(path, length, source.rate, **reading)
+        return load_like(path, length, source.rate, expected_channels=source.channel_names, **reading)
     channels = None if source.channels is None else source.channel_names
     return load_inputs(path, channels, length, source.rate, values=labelled, **reading)

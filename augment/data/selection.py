@@ -18,6 +18,8 @@ from augment.signal.bearing import CATALOGUE, DIMENSIONS_HELP, Geometry, catalog
 HEALTHY_NAMES = ("normal", "healthy")
 MIN_PER_CLASS = 10
 KIND_SAMPLE = 128
+# Each class is compared with every other, and each channel too, so the work grows with their squares.
+MOST_CLASSES, MOST_CHANNELS = 256, 1024
 
 log = logging.getLogger("augment")
 
@@ -29,6 +31,7 @@ def select_real(
 
     They come in random order within each class, and state their kind, geometry and healthy label.
     """
+    require_within_limits(data)
     y, stopped = labels_of(data), stopped_windows(data)
     usable = ~data.is_synthetic & ~stopped & among
     if not usable.any():
@@ -47,9 +50,22 @@ def select_real(
 
 def described(data: Windows) -> Windows:
     """The windows with their kind, geometry and healthy label stated."""
+    require_within_limits(data)
     kind = data.kind or infer_kind(data.X[:: -(-len(data) // KIND_SAMPLE)], data.rate)
     log.info(f"Kind of data: {kind} (--kind overrides it).")
     return replace(data, kind=kind, geometry=geometry_of(data), healthy=healthy_label_of(data))
+
+
+def require_within_limits(data: Windows) -> None:
+    if (channels := data.X.shape[1]) > MOST_CHANNELS:
+        raise InputError(
+            f"there are {channels:,} channels, and the limit is {MOST_CHANNELS:,}; choose with --channels"
+        )
+    if data.y is not None and (classes := len(np.unique(data.y))) > MOST_CLASSES:
+        raise InputError(
+            f"there are {classes:,} classes, and the limit is {MOST_CLASSES}; merge some, or if the labels are "
+            "measurements, pass their column as --value-column"
+        )
 
 
 def geometry_of(data: Windows) -> Geometry | None:

@@ -94,6 +94,12 @@ def test_bad_quality_is_missing_in_either_form(good, bad):
     np.testing.assert_allclose(load(frame.assign(heat_quality=flags)).X, expected)
 
 
+def test_a_tag_whose_numbers_cannot_be_read_is_refused_and_not_lost():
+    rows = long(wide().assign(level="1,234.5")).assign(quality=["Good"] * 191 + ["Bad"])
+    with pytest.raises(InputError, match=r"'1,234\.5' in level"):
+        load(rows)
+
+
 def test_a_machines_status_or_a_products_quality_is_no_flag(rng):
     data = load(wide().assign(status=np.repeat(["OK", "ERROR"], 32), quality=rng.normal(size=64)))
     assert data.X.shape == (4, 4, 16)

@@ -111,6 +111,13 @@ def test_units_and_a_rate_are_read_from_around_the_header():
     np.testing.assert_array_equal(data.X, WINDOWS)
 
 
+def test_a_line_break_in_a_remark_and_a_row_of_no_units_change_nothing():
+    text = table(time=np.arange(32), remark=["oil\nchanged"] + [""] * 31).replace(
+        "remark\n", "remark\n-,-,,\n"
+    )
+    np.testing.assert_array_equal(load(text).X, WINDOWS)
+
+
 def test_a_speed_column_gives_each_window_its_speed():
     data = load(table(rpm=np.repeat([600, 900], 16)))
     assert (data.rpm.tolist(), data.channel_names) == ([600, 600, 900, 900], ["a", "b"])

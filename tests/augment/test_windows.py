@@ -109,3 +109,13 @@ def test_a_split_drops_windows_that_overlap_or_descend_from_the_test():
     train, test = data.split(hold_out=["a"])
     assert (train.X[:, 0, 0].tolist(), test.X[:, 0, 0].tolist()) == ([3, 5], [0, 1])
     assert train.parents.tolist() == [[-1, -1], [0, -1]]
+
+
+@pytest.mark.parametrize(
+    ("classes", "channels", "cause"), [(257, 1, "257 classes"), (2, 1025, "1,025 channels")]
+)
+@pytest.mark.parametrize("work", [augment.generate, augment.Diagnoser(generator=None).fit, augment.evaluate])
+def test_too_many_classes_or_channels_are_refused_with_the_limit(classes, channels, cause, work, rng):
+    X = rng.normal(size=(4 * classes, channels, 8))
+    with pytest.raises(InputError, match=f"{cause}, and the limit is"):
+        work(Windows(X, np.arange(len(X)) // 4, channels=np.arange(channels)))

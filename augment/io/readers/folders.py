@@ -7,14 +7,13 @@ from augment.core.errors import InputError
 from augment.core.files import reading
 from augment.core.text import counted, listed
 from augment.io.readers.formats import is_readable, require_data
-from augment.io.readers.labelling import is_healthy
+from augment.io.readers.labelling import SPLITS, is_healthy
 from augment.io.readers.manifest import Entry, read_manifest
 from augment.io.readers.options import Options
 from augment.io.readers.tables.lines import has_lines
 
 MANIFESTS = ("manifest.csv", "manifest.tsv", "manifest.xlsx")
 PAPERS = ("readme", "license", "licence", "copying", "notes")
-SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 log = logging.getLogger("augment")
 

@@ -13,6 +13,7 @@ from augment.io.readers.matching import Source
 from augment.io.readers.options import Options
 
 FLAGS = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}  # folders that name no class
 
 
 def is_healthy(label: str, options: Options) -> bool:
@@ -35,7 +36,9 @@ def settle_labels(sources: list[Source], options: Options) -> None:
     timed = {source.recording.label_column for source in both if len(_marks(source)) > 1}
     for source in both:
         recording, label, marks = source.recording, str(source.entries[0].label), _marks(source)
-        flags = marks - {""} <= FLAGS.keys() and recording.label_column in timed
+        flags = (
+            marks - {""} <= FLAGS.keys() and recording.label_column in timed and label.lower() not in SPLITS
+        )
         if len(marks) > 1 and (not flags or (is_healthy(label, options) and any(map(FLAGS.get, marks)))):
             raise InputError(
                 f"{source.entries[0].path}: is listed as '{label}', but {recording.label_column} gives it several "

@@ -56,7 +56,8 @@ class Body:
         return self.is_data(row) and self.found(row)["number"] == len(self.valued) > 1
 
     def is_flawed_data(self, row: Row) -> bool:
-        return len(row) > self.valued[-1] and not (self.is_heading(row) or self.is_setting(row))
+        no_units = set(row) <= {"", "-"}
+        return len(row) > self.valued[-1] and not (self.is_heading(row) or self.is_setting(row) or no_units)
 
     def is_heading(self, row: Row) -> bool:
         words, numbers = (self.found(row)[kind] for kind in ("text", "number"))

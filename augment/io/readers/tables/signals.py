@@ -33,7 +33,7 @@ def signal_in(
     ]
     causes += ["bad quality flags"] if flagged.any() or tags.get(column.name) else []
     kind = "numbers" if cells.kind == "states" and column.name in tags else cells.kind
-    kind = "status" if causes and not np.isfinite(values).any() else kind
+    kind = "status" if causes and not cells.problem and not np.isfinite(values).any() else kind
     problem = cells.problem and f"{cells.problem}; mend it, or choose others with --channels"
     name, unit = split_unit(column.name)
     return Signal(name, values, unit, rate, problem=problem, kind=kind, missing=listed(causes, 4))

@@ -87,7 +87,10 @@ def _read_log(frame: pd.DataFrame, label: str | None, options: Options) -> Log:
     rate = _stated_rate(rates | settings.rates, times, options, notes)
     if times and not own_clocks:
         groups = groups + telling_columns(frame, times.seconds, groups + runs, list(rest))
-        runs = runs + telling_columns(frame, times.seconds, groups + runs, answers["labels"])
+    if (
+        times and label and (np.diff(pd.factorize(frame[label])[0]) != 0).mean() > 0.5
+    ):  # Each class is a machine.
+        runs = runs + telling_columns(frame, times.seconds, groups + runs, [label])
     rest = rest.drop(columns=[name for name in rest if name in (*rates, *groups)])
     signals = {name: signal for name in rest if (signal := signal_in(rest[name], flags, rate))}
     _require_time_record(frame, signals, times, options)

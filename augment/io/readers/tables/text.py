@@ -61,6 +61,7 @@ def read_text_table(path: Path, options: Options) -> pd.DataFrame:
     frame, notes = _without_other_lines(frame, header)
     if header and frame[width].notna().any():
         raise InputError(f"line {frame[width].first_valid_index()} has more cells than the header; mend it")
+    notes += [f"has no header, and starts at line {layout.first + 1}"] if layout.above and not header else []
     named = dict(enumerate(header))
     frame = frame[[column for column in frame if named.get(column) or frame[column].notna().any()]]
     frame.columns = [named.get(column, "") for column in frame] if header else range(frame.shape[1])
