@@ -43,7 +43,7 @@ def windows(frame):
     order=st.sampled_from(["as made", "by time", "newest first"]),
     machine=st.sampled_from(["machine", "Asset name", "pump_no"]),
     headings=st.sampled_from(
-        [("tag", "value"), ("TagName", "Value"), ("_field", "_value"), ("Signal", "Reading")]
+        [("tag", "value"), ("TagName", "Value"), ("_field", "_value"), ("Messstelle", "Messwert")]
     ),
     missing=st.sampled_from(["", "Bad Input", "#N/A", "-9999"]),
     clock=st.sampled_from(["naive", "zoned", "unix"]),
@@ -98,6 +98,12 @@ def test_a_tag_whose_numbers_cannot_be_read_is_refused_and_not_lost():
     rows = long(wide().assign(level="1,234.5")).assign(quality=["Good"] * 191 + ["Bad"])
     with pytest.raises(InputError, match=r"'1,234\.5' in level"):
         load(rows)
+
+
+def test_tags_may_start_with_digits_and_other_dates_may_stand_beside_the_time():
+    rows = long(wide().assign(time=TIMES - pd.Timedelta("6h")))
+    rows = rows.assign(tag="21-" + rows.tag, _start=rows.time.min(), _stop=rows.time.max())
+    np.testing.assert_array_equal(load(rows.iloc[:, ::-1]).X, windows(wide()))
 
 
 def test_a_machines_status_or_a_products_quality_is_no_flag(rng):
@@ -203,3 +209,5 @@ def test_cycles_within_a_unit_are_its_age(rng):
     )
     data = load(frame, remaining_life=True, hop=16)
     assert (data.value.tolist(), data.channel_names) == ([16, 0, 16, 0], ["a"])
+    with pytest.raises(InputError, match="--run-column"):
+        load(frame.rename(columns={"unit": "engine"}), remaining_life=True)

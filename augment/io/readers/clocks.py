@@ -106,7 +106,8 @@ def _rate_of_repeats(times: np.ndarray, pauses: np.ndarray, tick: float, stated:
     rate, rows = _rate_under_rounding(times, pauses, tick), np.unique(times, return_counts=True)[1]
     if stated and np.isclose(stated, rate or np.median(rows) / tick, 0.05 if rate else 0.25):
         return stated
-    if rate and tick < 1 and not (rows[0] > 1 and (rows == rows[0]).mean() > 1 - ODD_STEPS):
+    turns = tick >= 1 or (rows[0] > 1 and (rows == rows[0]).mean() > 1 - ODD_STEPS)
+    if rate and (tick < 1 / FAST_RATE_HZ or not turns):  # No logger writes machines in turn that fast.
         return rate
     raise InputError(
         f"its times repeat, with about {rows.mean():.2g} rows at the same time; name the column that tells machines "

@@ -12,7 +12,7 @@ _NAMES = {
     "annotation": "changepoint target",
     "group": "group machine machineid assetid",
     "run": "run runid runnumber simulationrun recording trial unit unitnumber unitid unitnr engineid cycle id",
-    "index": "index idx unnamed0 row sample samples sampleindex samplenumber no nr n step count counter",
+    "index": "index idx unnamed0 row record sample samples sampleindex samplenumber no nr n step count counter",
     "time": "time timestamp timestamps datetime t elapsed elapsedtime zeit seconds date",
     "start": "start starttime begin onset",
     "end": "end endtime stop stoptime",
@@ -22,7 +22,7 @@ _NAMES = {
     "bearing": "bearing",
     "channel": "channel channels",
     "tag": "tag tagname tagid variable signal signalname sensor sensorname channel channelname parameter point "
-    "pointname metric field measurement",
+    "pointname pointid sensorid signalid channelid parametername variablename metric field measurement",
     "reading": "value val reading tagvalue wert",
     "unit": "unit units uom engunits yunitlabel",
     "quality": "quality qualitycode qualityflag opcquality status statuscode qc",

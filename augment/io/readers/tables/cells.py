@@ -76,3 +76,11 @@ def cell_at(column: pd.Series, marked: np.ndarray) -> str:
     """Where the first of the marked cells is, and what it holds."""
     row = int(marked.argmax())
     return f"{column.attrs.get('row', 'row')} {column.index[row]}: '{text_in(column).iloc[row]}' in {column.name}"
+
+
+def holds_names(column: pd.Series) -> bool:
+    """Of tags or machines, which may start with digits, as `21-FT-101` does."""
+    if column.dtype.kind != "O":
+        return False
+    cells = read_cells(column.drop_duplicates())
+    return cells.kind == "text" or bool(cells.problem and not np.isfinite(cells.values).any())

@@ -67,6 +67,12 @@ def run_columns(frame: pd.DataFrame, options: Options) -> tuple[list[str], list[
         return groups, [named(frame, options.run_column)]
     runs = [name for name in frame if has_role(name, "run") and _repeats(frame[name])]
     units = [name for name in runs if key(name) != "cycle"]
+    if options.remaining_life and not (units or groups):
+        for name in (name for name in frame if key(name) == "cycle"):
+            if (np.diff(read_cells(frame[name]).values) < 0).any():
+                raise InputError(
+                    f"its {name} starts again, so it holds several lives; name their column with --run-column"
+                )
     # The cycles of a unit count its age. Alone, each is a run, but no life ends with it.
     return groups, units if units or groups or options.remaining_life else runs
 

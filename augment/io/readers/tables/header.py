@@ -40,6 +40,9 @@ class Body:
     def found(self, row: Row) -> Counter[str]:
         return Counter(kind_of(row[column]) if column < len(row) else "missing" for column in self.valued)
 
+    def has_value(self, row: Row) -> bool:
+        return bool(self.found(row).keys() & {"number", "date"})
+
     def is_setting(self, row: Row) -> bool:
         """It starts with its name, where the table's rows start with no word."""
         return self.kinds[0] != "text" and kind_of(row[0]) == "text" and not LIKE_A_NUMBER.match(row[0])
@@ -57,9 +60,12 @@ class Body:
 
     def is_flawed_data(self, row: Row) -> bool:
         no_units = set(row) <= {"", "-"}
-        return len(row) > self.valued[-1] and not (self.is_heading(row) or self.is_setting(row) or no_units)
+        whole = len(row) > self.valued[-1] and (self.kinds[0] != "date" or self.has_value(row))
+        return whole and not (self.is_heading(row) or self.is_setting(row) or no_units)
 
     def is_heading(self, row: Row) -> bool:
+        if self.kinds[0] == kind_of(row[0]) == "date":
+            return False
         words, numbers = (self.found(row)[kind] for kind in ("text", "number"))
         units = words > 0 and _is_units(row) and len(row) >= len(self.kinds)
         return (
@@ -97,7 +103,7 @@ def find_header(rows: list[Row], body: Body) -> tuple[int, int | None, Row]:
         return start, None, []
     units = next((row for row in rows[heading + 1 : start] if _is_units(row)), [])
     # Settings each have a name of their own. Other rows below the header are the table's, and never passed over.
-    between = [n for n in range(last + 1, start) if sum(map(bool, rows[n])) > 1 and not _is_units(rows[n])]
+    between = [n for n in range(last + 1, start) if sum(map(bool, rows[n])) > 1 and body.has_value(rows[n])]
     settings = 1 < len({rows[n][0] for n in between if body.is_setting(rows[n])}) == len(between)
     if between and (named or not settings or has_role(names[0], "label", "group", "run")):
         start = between[0]

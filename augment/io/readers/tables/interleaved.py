@@ -10,11 +10,11 @@ from augment.io.readers.clocks import is_even
 from augment.io.readers.roles import (
     key,
 )
-from augment.io.readers.tables.cells import read_cells
+from augment.io.readers.tables.cells import holds_names
 from augment.io.readers.tables.times import Times
 
 MACHINE_WORDS = re.compile(
-    r"turbine|pump|motor|asset|device|machine|equipment|station|engine|unit|site|node|serial|^id$"
+    r"turbine|wtg|pump|motor|asset|device|machine|equipment|station|engine|unit|site|node|serial|^id$"
 )
 FEW_REPEATS = 0.05  # This share of rows may repeat a time, as after a retry or at the end of summer time.
 MOST_CANDIDATES = 12
@@ -68,10 +68,11 @@ def rows_in_order(frame: pd.DataFrame, times: Times | None, runs: np.ndarray | N
 
 
 def _is_identifier(column: pd.Series) -> bool:
-    named = column.dtype.kind in "iu" and MACHINE_WORDS.search(key(column.name))
+    numbered = column.dtype.kind in "iu" and MACHINE_WORDS.search(key(column.name))
     return (
-        bool(named or (column.dtype.kind == "O" and read_cells(column).kind == "text"))
+        bool(numbered or column.dtype.kind == "O")
         and 1 < column.nunique() <= len(column) / 4
+        and bool(numbered or holds_names(column))
     )
 
 

@@ -12,9 +12,10 @@ from augment.data.storage import require_memory
 from augment.io.readers.options import Options
 from augment.io.readers.roles import has_role, key
 from augment.io.readers.tables import columns
-from augment.io.readers.tables.cells import read_cells, text_in
-from augment.io.readers.tables.interleaved import FEW_REPEATS, repeats, telling_columns
+from augment.io.readers.tables.cells import holds_names, read_cells, text_in
+from augment.io.readers.tables.interleaved import FEW_REPEATS, MACHINE_WORDS, repeats, telling_columns
 from augment.io.readers.tables.quality import find_flags
+from augment.io.readers.tables.times import Times
 
 MOST_COLUMNS = 24
 
@@ -43,6 +44,13 @@ def pivoted(frame: pd.DataFrame, options: Options) -> pd.DataFrame:
         )
     places = [*(pd.factorize(frame[name].ffill())[0] for name in long.machines), long.seconds]
     rows = pd.Series(long.seconds).groupby(places).ngroup().to_numpy()
+    labels = [name for name in long.carried if has_role(name, "label") or name == options.label_column]
+    if labels and (frame[labels[0]].groupby(rows).nunique() > 1).any():
+        if not has_role(long.tags[0], "tag"):
+            return frame  # They are machines, each with its own state.
+        raise InputError(
+            f"its tags disagree on {labels[0]} at the same time; give all of them the machine's label"
+        )
     wide = frame[long.carried].groupby(rows).first()
     tags = columns.joined(frame, long.tags)
     require_memory(24 * len(wide) * len(set(tags)) * len(long.readings))
@@ -71,7 +79,12 @@ def pivoted(frame: pd.DataFrame, options: Options) -> pd.DataFrame:
 
 
 def _recognise(frame: pd.DataFrame, options: Options) -> LongFormat | None:
-    if frame.shape[1] > MOST_COLUMNS or not any(has_role(name, "tag", "reading") for name in frame):
+    narrow = sum(dtype.kind == "f" for dtype in frame.dtypes) <= 2 and any(
+        dtype.kind == "O" for dtype in frame.dtypes
+    )
+    if frame.shape[1] > MOST_COLUMNS or not (
+        narrow or any(has_role(name, "tag", "reading") for name in frame)
+    ):
         return None
     clocks, times = columns.find_clock(frame, options)
     if times is None or len(seconds := times.seconds) != len(frame):
@@ -84,7 +97,7 @@ def _recognise(frame: pd.DataFrame, options: Options) -> LongFormat | None:
     groups, runs = columns.run_columns(frame, options)
     machines = list(dict.fromkeys(groups + runs))
     tags, readings = _tags_and_readings(
-        frame, seconds, free, [n for n in machines if not has_role(n, "unit")], options
+        frame, times, free, [n for n in machines if not has_role(n, "unit")], options
     )
     if not tags or not readings:
         return None
@@ -103,22 +116,26 @@ def _recognise(frame: pd.DataFrame, options: Options) -> LongFormat | None:
 
 
 def _tags_and_readings(
-    frame: pd.DataFrame, seconds: np.ndarray, free: list[str], machines: list[str], options: Options
+    frame: pd.DataFrame, times: Times, free: list[str], machines: list[str], options: Options
 ) -> tuple[list[str], list[str]]:
-    """By their names. Beside a lone column called value, whichever column tells the rows apart holds the tags."""
+    """By their names. Beside a lone column of numbers, whichever column tells the rows apart holds the tags."""
     values = [name for name in free if has_role(name, "reading")][:1]
     named = [name for name in free if has_role(name, "tag") or (values and key(name) == "name")]
-    tags = [name for name in named if name not in values and _mixes(frame, name, seconds, machines)]
-    numbers = [
+    tags = [name for name in named if name not in values and _mixes(frame, name, times.seconds, machines)]
+    others = [
         n
         for n in free
-        if n not in tags
-        and read_cells(frame[n]).kind == "numbers"
-        and not columns.is_aside(frame[n], options)
+        if n not in tags + values and not (holds_names(frame[n]) or columns.is_aside(frame[n], options))
     ]
-    if not tags and values and not any(frame[name].nunique() > 1 for name in numbers if name not in values):
-        tags = telling_columns(frame, seconds, machines, [name for name in free if name not in values])
-    return tags, values or numbers
+    numbers = [name for name in others if read_cells(frame[name]).kind == "numbers"]
+    if tags or len(lone := values + [name for name in numbers if frame[name].nunique() > 1]) != 1:
+        return tags, values or numbers
+    tags = telling_columns(frame, times.seconds, machines, [name for name in free if name not in lone])
+    # Blocks on a clock that starts again are runs, and a column that is named for machines holds machines.
+    together = times.origin.epoch is not None or any(
+        (np.diff(pd.factorize(frame[n])[0]) != 0).mean() > 0.5 for n in tags
+    )
+    return [name for name in tags if values or (together and not MACHINE_WORDS.search(key(name)))], lone
 
 
 def _mixes(frame: pd.DataFrame, name: str, seconds: np.ndarray, machines: list[str]) -> bool:
@@ -132,5 +149,5 @@ def _mixes(frame: pd.DataFrame, name: str, seconds: np.ndarray, machines: list[s
         return True
     changes = np.diff(pd.factorize(frame[name])[0]) != 0
     within = np.all([changes, *(np.diff(pd.factorize(frame[own])[0]) == 0 for own in machines)], axis=0)
-    is_text = read_cells(frame[name]).kind == "text" or key(name).startswith("tag")
+    is_text = holds_names(frame[name]) or key(name).startswith("tag")
     return is_text and bool(within.mean() > 0.1 or (np.diff(seconds)[within] < 0).any())

@@ -16,6 +16,7 @@ from augment.io.readers.tables.columns import is_asked_for
 
 GOOD, BAD = r"good|ok$|valid$", r"bad|uncertain|questionable|doubtful|suspect"
 OPC_GOOD = 192  # OPC DA codes from here to 255 are good.
+OPC_UA_UNCERTAIN = 2**30
 MOST_CODES = 16
 OF_ONE_CHANNEL = re.compile(
     r"(?i)(.+?)[ _.:/-]*(?:quality|qual|qc|status|[ _.]q)|(?:quality|status|q)[ _.:/-]+(.+)"
@@ -47,6 +48,8 @@ def _bad_rows(column: pd.Series, *, sure: bool) -> np.ndarray | None:
             return None
         if OPC_GOOD in codes and codes.max() < 256:
             return cells.values < OPC_GOOD
+        if key(column.name) == "status" and codes.max() < OPC_UA_UNCERTAIN:
+            return None
         # Systems differ on whether 0, 1 or 100 is good, so it is the commonest code.
         return np.isfinite(cells.values) & (cells.values != codes[counts.argmax()]) if sure else None
     rows, words = pd.factorize(text_in(column).str.lower())

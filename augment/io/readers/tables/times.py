@@ -16,7 +16,8 @@ from augment.io.readers.tables.cells import read_cells, text_in
 DAY = 86_400
 DATE = r"(?:\d+[-/.]\w+[-/.]\d+|\d+ [A-Za-z]{3,} \d{4}|[A-Za-z]{3,} \d+,? \d{4})"
 TIME_OF_DAY = r"\d+:\d\d(:\d\d([.,]\d+)?)?"
-ZONE = r":\d\d(?:[.,]\d+)? ?(?:Z|UTC|([-+])(\d\d):?(\d\d)?)$"
+OFFSET = r"([-+])(\d\d):?(\d\d)?$"
+ZONE = rf":\d\d([.,]\d+)? ?(Z$|UTC$|{OFFSET})"
 # A count from 1970 shows its unit by its size.
 EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e9, 1.0))
 # Spreadsheets count days, and a count that steps by one of these numbers of seconds is theirs.
@@ -64,7 +65,7 @@ def read_times(columns: list[pd.Series]) -> Times:
     if not looks_like_time(column):
         return _of_numbers(column)
     cells = [text_in(own) for own in columns]
-    dates = [own for own in cells if re.fullmatch(f"{DATE}( 00:00:00)?", own.iloc[0])]
+    dates = [own for own in cells if own[:: len(own) // 7 + 1].str.fullmatch(f"{DATE}( 00:00:00)?").all()]
     others = [own for own in cells if not any(own is date for date in dates)]
     joined = dates and others and re.match(TIME_OF_DAY, others[0].iloc[0])
     text = dates[0].str.removesuffix(" 00:00:00") + " " + others[0] if joined else (others or dates)[0]
@@ -135,10 +136,12 @@ def _parsed(text: pd.Series) -> tuple[pd.Series, bool]:
 def _utc_offsets(text: pd.Series) -> pd.Series | None:
     if not re.search(ZONE, text.iloc[0]):
         return None
-    sign, hours, minutes = (part for _, part in text.str.extract(ZONE).items())
-    return np.where(sign == "-", -60, 60) * (
+    rows, endings = pd.factorize(text.str[-6:])
+    sign, hours, minutes = (part for _, part in pd.Series(endings).str.extract(OFFSET).items())
+    offsets = np.where(sign == "-", -60, 60) * (
         60 * hours.astype(float).fillna(0) + minutes.astype(float).fillna(0)
     )
+    return offsets.iloc[rows]
 
 
 def _of_moments(moments: pd.Series, column: pd.Series, utc_offsets: pd.Series | None) -> Times:
