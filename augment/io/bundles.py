@@ -45,7 +45,7 @@ def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, A
         def restore(node: dict[str, Any]) -> Any:
             if "$text" in node:
                 return np.array(node["$text"], node["dtype"])
-            return tensors[node["$tensor"]] if "$tensor" in node else node
+            return tensors.pop(node["$tensor"]) if "$tensor" in node else node
 
         about = json.loads(text := metadata[HEADER_KEY])
         if about["kind"] != kind:
@@ -55,6 +55,8 @@ def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, A
         if not unsummed and metadata.get(CHECKSUM_KEY) != checksum(text, tensors):
             raise damaged("its checksum is wrong")
         header = json.loads(text, object_hook=restore)
+        if tensors:
+            raise damaged("it holds an array that nothing uses")
         if unsummed:
             check_arrays(header["contents"])
         yield header["contents"]

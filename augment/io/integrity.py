@@ -34,7 +34,7 @@ def check_arrays(contents: Any, name: str = "") -> None:
         for part in contents:
             check_arrays(part, name)
     elif isinstance(contents, dict):
-        if "roots" in contents and "children" in contents:
+        if len(contents.keys() & {"roots", "children", "feature"}) > 1:
             check_forest(contents)
         for own in contents.keys() - MAY_BE_UNKNOWN:
             check_arrays(contents[own], own)
