@@ -64,7 +64,7 @@ def running() -> Iterator[Progress]:
 
     def release_notes() -> None:
         while held:
-            errors.print(printable(held.pop(0)), soft_wrap=True)
+            errors.print(held.pop(0), soft_wrap=True)
 
     def progress(stage: str, done: int, total: int) -> None:
         release_notes()

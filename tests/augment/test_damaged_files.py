@@ -115,3 +115,9 @@ def test_escape_codes_in_labels_do_not_reach_the_terminal(run):
         output = run(command).output
         assert "\\x1b]0;" in output
         assert not {"\x1b", "\x9b", "\x07"} & set(output)
+
+
+def test_nor_do_they_through_pythons_warnings_and_errors(caplog):
+    with pytest.raises(InputError, match=r"labels are \\x1bA$"):
+        augment.load({"\x1bA": np.zeros(16), "\x1ba": np.zeros(8)}, window=8, healthy_label="x")
+    assert r"Read the label '\x1ba'" in caplog.messages[0]
