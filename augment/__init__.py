@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from augment.io.loading import load as load
     from augment.models.detection.detector import Detector as Detector
     from augment.models.diagnosis.diagnoser import Diagnoser as Diagnoser
+    from augment.models.monitoring.assessment import Assessment as Assessment
+    from augment.models.regression.life import RemainingLife as RemainingLife
     from augment.models.regression.soft_sensor import SoftSensor as SoftSensor
     from augment.pipeline.dataset import AugmentedDataset as AugmentedDataset
     from augment.pipeline.generation.run import ShortfallError as ShortfallError
@@ -34,12 +36,14 @@ if TYPE_CHECKING:
 
 
 _HOMES = {
+    "Assessment": "augment.models.monitoring.assessment",
     "AugmentedDataset": "augment.pipeline.dataset",
     "Detector": "augment.models.detection.detector",
     "Diagnoser": "augment.models.diagnosis.diagnoser",
     "FaultOversampler": "augment.pipeline.sampler",
     "InputError": "augment.core.errors",
     "QualityReport": "augment.pipeline.vetting.report",
+    "RemainingLife": "augment.models.regression.life",
     "ShortfallError": "augment.pipeline.generation.run",
     "SoftSensor": "augment.models.regression.soft_sensor",
     "Windows": "augment.data.windows",

@@ -47,6 +47,26 @@ def plant(count=10, seed=0, labels=("normal", "leak", "hot"), **options):
     return Windows(X, np.repeat(labels, count), channels=["pressure", "flow", "temperature", "set point"])
 
 
+def snapshots(strengths, seed=0, *, length=8 * LENGTH, hours_apart=1):
+    """A healthy bearing's snapshots, with outer-race impacts of these strengths, as dated windows."""
+    rng, count = np.random.default_rng(seed), length // LENGTH
+    X = [
+        vibration("normal", 1, rng, length=length) + strength * vibration("outer", 1, rng, length=length)
+        for strength in strengths
+    ]
+    number, start = np.arange(len(X)).repeat(count), np.tile(np.arange(count) * LENGTH, len(X))
+    return Windows(
+        np.reshape(X, (-1, 1, LENGTH)),
+        recording=np.char.mod("%03d.npy", number),
+        start=start,
+        time=1e9 + 3600 * hours_apart * number + start / RATE,
+        dated=True,
+        rate=RATE,
+        rpm=RPM,
+        bearing="6205",
+    )
+
+
 def envelope_peak_hz(X, low=60, high=260):
     """The strongest line of the windows' mean envelope spectrum, measured apart from the code under test."""
     squared = np.square(X - X.mean(-1, keepdims=True))

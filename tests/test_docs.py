@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,14 @@ def write_bearings(folder):
     long[long.y == "normal"].save(folder / "healthy.npz")
 
 
+def write_lives(folder):
+    rng, rows = np.random.default_rng(0), []
+    for life, hour in product(range(3), range(8)):
+        np.save(folder / f"life{life}-{hour}.npy", (1 + hour) * rng.normal(size=1024))
+        rows.append((f"life{life}-{hour}.npy", f"bearing{life}", 10_000, 3600 * hour))
+    pd.DataFrame(rows, columns=["path", "group", "rate", "time"]).to_csv(folder / "lives.csv", index=False)
+
+
 def write_logs(folder):
     pump = augment.examples.pump(healthy=12, faulty=0)
     log = pd.DataFrame(np.concatenate(pump.X.swapaxes(1, 2)), columns=pump.channels)
@@ -60,6 +69,7 @@ def write_logs(folder):
 def stand_ins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand-ins")
     write_bearings(folder)
+    write_lives(folder)
     write_logs(folder)
     return folder
 

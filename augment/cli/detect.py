@@ -1,12 +1,13 @@
 """`augment detect`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import augment
-from augment.cli import options
+from augment.cli import findings, options
 from augment.core.errors import InputError
 from augment.models.detection.methods import DEFAULT_DETECTOR, DETECTORS, FALSE_ALARMS
 
@@ -27,6 +28,8 @@ def detect(
     ] = None,
     save_detector: Annotated[Path | None, Option(metavar="DETECTOR", help="Keep the detector.")] = None,
     summary: options.Summary = None,
+    events: findings.Events = None,
+    report: findings.Report = None,
     false_alarms: Annotated[
         str | None,
         Option(metavar="SHARE", help=f"Of healthy windows, as 0.01 or 1%.  [default: {FALSE_ALARMS:.0%}]"),
@@ -49,16 +52,15 @@ def detect(
     \b
     Example:
       augment detect today.csv --healthy last-month.csv --window 60 --out alarms.csv --save-detector pump.detector
-      augment detect tomorrow.csv --from pump.detector --out alarms.csv
+      augment detect tomorrow.csv --from pump.detector --out alarms.csv --report pump.html
     """
     from augment.cli import terminal
-    from augment.core.csv import write_csv
-    from augment.io.loading import load_like
+    from augment.data.labels import spelled_label
     from augment.io.outputs import check_outputs
-    from augment.models.detection.tables import recording_table
+    from augment.models.reading import load_to_judge
 
     with terminal.running() as progress:
-        check_outputs([out, summary, save_detector], [data, healthy, saved])
+        check_outputs([out, summary, events, report, save_detector], [data, healthy, saved])
         settings = options.given(
             false_alarms=options.parse_share(false_alarms),
             method=method,
@@ -67,7 +69,7 @@ def detect(
         )
         if healthy and not saved:
             known = augment.load(healthy, **reading)
-            shape = known.X.shape[-1], known.rate
+            shape = None if known.channels is None else known.channel_names, known.X.shape[-1], known.rate
             detector = augment.Detector(**settings, device=device, seed=seed)
         elif saved and not healthy:
             if settings:
@@ -75,24 +77,21 @@ def detect(
                     "a saved detector keeps its method and threshold; to change them, give --healthy"
                 )
             detector = augment.Detector.load(saved, device=device)
-            shape = detector.preprocessor_.length, detector.preprocessor_.rate
+            own = detector.preprocessor_
+            shape = own.channels, own.length, own.rate
         else:
             raise InputError("give either healthy recordings with --healthy, or a saved detector with --from")
-        windows = load_like(data, *shape, **reading | {"healthy_label": None})
+        windows = load_to_judge(data, *shape, **reading | {"healthy_label": None})
+        if windows.y is not None and reading["healthy_label"] in windows.y.astype(str):
+            windows = replace(windows, healthy=spelled_label(reading["healthy_label"], windows.y))
         if healthy:
             detector.fit(known, progress=progress)
-        by_window = detector.table(windows)
-        by_recording = recording_table(windows, by_window)
-        write_csv(by_window, out)
-        if summary:
-            write_csv(by_recording, summary)
+        found = detector.assess(windows)
+        findings.write(found, out, summary, events, report)
         if save_detector:
             detector.save(save_detector)
-    headings = {"Recording": False} | dict.fromkeys(
-        ("Windows", "Alarms", "Highest score", "First alarm"), True
-    )
-    terminal.show_table(headings | {"Channel": False}, by_recording.itertuples(index=False))
+    findings.show(found)
     terminal.say(
-        f"Wrote {out}: {by_window.alarm.sum():,} alarms in {len(windows):,} windows. "
+        f"Wrote {out}: {found.windows.alarm.sum():,} alarms in {len(windows):,} windows. "
         f"A healthy machine would raise about {detector.false_alarms * len(windows):,.1f}."
     )

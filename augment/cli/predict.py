@@ -1,20 +1,12 @@
 """`augment predict`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import augment
-from augment.cli import options
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-HEADINGS = {"label": "Verdict"}
-NUMBERS = ("windows", "agreeing", "mean", "last")
-
-Output = tuple["pd.DataFrame", "pd.DataFrame", list[str]]  # a row per window, an overview, and remarks
+from augment.cli import findings, options
 
 
 @options.reads_recordings
@@ -26,6 +18,8 @@ def predict(
         Path, Option(metavar="LABELS.csv", help="A row per window, with class probabilities or its value.")
     ],
     summary: options.Summary = None,
+    events: findings.Events = None,
+    report: findings.Report = None,
     device: options.Device = "auto",
     reading: dict[str, Any],
 ) -> None:
@@ -34,50 +28,29 @@ def predict(
     \b
     Example:
       augment predict pump.model today.npy --rate 12000 --rpm 1750 --out labels.csv
+      augment predict pump.model snapshots/ --rate 12000 --rpm 1750 --out labels.csv --report pump.html
       augment predict butane.model today.csv --out butane.csv
     """
     from augment.cli import terminal
-    from augment.core.csv import write_csv
     from augment.io.bundles import kind_of_bundle
     from augment.io.outputs import check_outputs
+    from augment.models.reading import load_to_judge
 
     with terminal.running():
-        check_outputs([out, summary], [model, data])
-        answers = _values if kind_of_bundle(model) == augment.SoftSensor.file_kind else _labels
-        by_window, overview, remarks = answers(model, data, device, reading)
-        write_csv(by_window, out)
-        if summary:
-            write_csv(overview, summary)
-    headings = {HEADINGS.get(name, name.capitalize()): name in NUMBERS for name in overview}
-    cells = overview.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell)
-    terminal.show_table(headings, cells.itertuples(index=False))
-    for line in [*remarks, f"Wrote {out}: {len(by_window):,} windows."]:
-        terminal.say(line)
+        check_outputs([out, summary, events, report], [model, data])
+        if kind_of_bundle(model) in (augment.SoftSensor.file_kind, augment.RemainingLife.file_kind):
+            if events:
+                raise augment.InputError(
+                    "--events is for labels, and this model estimates a number; leave it out"
+                )
+            from augment.cli.estimating import estimate
 
-
-def _labels(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
-    from augment.io.loading import load_like
-    from augment.models.predictions import recording_table, window_table
-
-    diagnoser = augment.Diagnoser.load(model, device=device)
-    windows = load_like(data, diagnoser.preprocessor_.length, diagnoser.preprocessor_.rate, **reading)
-    novelty = diagnoser.novelty(windows) if diagnoser.unknown else None
-    result = windows, diagnoser.classes_, diagnoser.predict_proba(windows), novelty
-    return window_table(*result), recording_table(*result), []
-
-
-def _values(model: Path, data: Path, device: str, reading: dict[str, Any]) -> Output:
-    from augment.models.regression.estimates import errors, estimate_table, group_table
-    from augment.models.regression.reading import load_inputs
-
-    sensor = augment.SoftSensor.load(model, device=device)
-    preprocessor = sensor.preprocessor_
-    windows = load_inputs(
-        data, preprocessor.channels, preprocessor.length, preprocessor.rate, values=True, **reading
-    )
-    table, remarks = estimate_table(windows, sensor.predict(windows)), []
-    if "measured" in table and (count := table.measured.count()):
-        scores = "RMSE {rmse:.3g}, MAE {mae:.3g}, correlation {correlation:.3g}"
-        found = errors(table.measured.to_numpy(), table.value.to_numpy())
-        remarks.append(f"Against {count:,} measured values: {scores.format(**found)}.")
-    return table, group_table(table), remarks
+            table = estimate(model, data, (out, summary, report), device, reading)
+        else:
+            diagnoser = augment.Diagnoser.load(model, device=device)
+            own = diagnoser.preprocessor_
+            found = diagnoser.assess(load_to_judge(data, own.channels, own.length, own.rate, **reading))
+            findings.write(found, out, summary, events, report)
+            findings.show(found)
+            table = found.windows
+    terminal.say(f"Wrote {out}: {len(table):,} windows.")

@@ -86,6 +86,12 @@ def train(
                 "--generator, --rpm-range, --pretrained, --part, --unknown and --false-alarms are for labels; "
                 "leave them out"
             )
+        elif _are_lives(source, reading) and method == DEFAULT_DIAGNOSER and not (target or labelled_target):
+            augment.RemainingLife(seed=seed).fit(source).save(out)
+            terminal.say(
+                f"Wrote {out}: remaining life of up to {source.value.max():,.0f} s, from condition indicators."
+            )
+            return
         else:
             model = augment.SoftSensor(**shared)
         unlabelled = _load_target(target, source, reading, labelled=False)
@@ -97,6 +103,14 @@ def train(
         learned = "values from {lowest:.4g} to {highest:.4g}".format(**model.scale_)
     terminal.say(f"Wrote {out}: {method}, for {learned}.")
     terminal.say("To learn how well it does on conditions that it has not seen, run augment evaluate.")
+
+
+def _are_lives(source: "augment.Windows", reading: dict[str, Any]) -> bool:
+    """Whether the windows are vibration of machines that ran to failure."""
+    from augment.data.context import infer_kind
+
+    kind = source.kind or infer_kind(source.X[:: -(-len(source) // 128)], source.rate)
+    return reading["remaining_life"] and kind == "vibration" and source.time is not None
 
 
 def _load_target(

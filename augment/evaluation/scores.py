@@ -5,7 +5,7 @@ from sklearn import metrics
 
 from augment.data.context import Label
 from augment.data.windows import Windows
-from augment.models.predictions import UNKNOWN
+from augment.models.reasons import UNKNOWN
 
 RESAMPLES = 1000
 

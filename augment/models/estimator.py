@@ -1,7 +1,7 @@
 """The base of `Diagnoser`, `Detector` and `SoftSensor`: one file format, and the checks that they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
@@ -15,19 +15,10 @@ from augment.data.windows import Windows
 from augment.io.bundles import read_bundle, write_bundle
 from augment.models.base import State
 from augment.models.preprocessing import Preprocessor
-from augment.signal.bearing import Geometry
 
 FORMAT_VERSION = 2
 # These belong to the program that opens a file, not to what was learned.
 UNSAVED_OPTIONS = ("device", "network", "pretrained")
-
-
-def _from_version_1(saved: State) -> State:
-    return saved | {"preprocessor": saved["intake"]}
-
-
-# Each takes the contents of a file from its version to the next.
-MIGRATIONS: dict[int, Callable[[State], State]] = {1: _from_version_1}
 
 
 class Estimator(BaseEstimator, ABC):
@@ -45,13 +36,16 @@ class Estimator(BaseEstimator, ABC):
     def load(cls, path: PathLike, *, device: str = "auto", **options: Any) -> Self:
         """Open a saved estimator. A `Diagnoser` that was trained on your own module needs it as `network`."""
         with read_bundle(path, cls.file_kind, FORMAT_VERSION) as saved:
-            for version in range(saved.get("version", 1), FORMAT_VERSION):
-                saved = MIGRATIONS[version](saved)
-            model, fields = cls(**saved["options"] | options | {"device": device}), saved["preprocessor"]
-            geometry = fields["geometry"] and Geometry(*fields["geometry"])
-            model.preprocessor_ = Preprocessor(**fields | {"geometry": geometry})
+            saved = cls._migrated(saved, saved.get("version", 1))
+            model = cls(**saved["options"] | options | {"device": device})
+            model.preprocessor_ = Preprocessor.restored(saved["preprocessor"])
             model._restore(saved)
             return model
+
+    @classmethod
+    def _migrated(cls, saved: State, version: int) -> State:
+        """The contents of a file of any version, as the newest has them. Subclasses add their own steps."""
+        return saved | {"preprocessor": saved["intake"]} if version < 2 else saved
 
     @abstractmethod
     def _learned(self) -> State:

@@ -1,9 +1,9 @@
 """A model's own preprocessing: any windows, at its rate and in its units."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,6 +40,10 @@ class Preprocessor:
         return cls(
             source.kind, source.rate, source.X.shape[-1], channels, units, source.geometry, origin, unit
         )
+
+    @classmethod
+    def restored(cls, fields: dict[str, Any]) -> Self:
+        return replace(cls(**fields), geometry=fields["geometry"] and Geometry(*fields["geometry"]))
 
     def standard(self, windows: Windows) -> np.ndarray:
         """The windows at the model's rate, with its channels in order, in units of the usual spread."""

@@ -153,7 +153,11 @@ def test_every_help_has_an_example_whose_options_exist(run, name):
         ("simulate", [augment.simulate], []),
         ("train", [augment.Diagnoser, augment.Diagnoser.fit], ["data"]),
         ("evaluate", [augment.evaluate], []),
-        ("detect", [augment.Detector], ["data", "healthy", "saved", "save_detector", "summary"]),
+        (
+            "detect",
+            [augment.Detector],
+            ["data", "healthy", "saved", "save_detector", "summary", "events", "report"],
+        ),
     ],
 )
 def test_options_have_the_names_that_they_have_in_python(name, functions, files):

@@ -87,7 +87,7 @@ def test_dual_mgan_learns_a_faint_fault_and_still_finds_others(monkeypatch, tmp_
 def test_rare_normals_train_the_models_and_stay_out_of_the_threshold(monkeypatch):
     seen = []
     monkeypatch.setattr(
-        "augment.models.detection.detector.threshold", lambda scores, *_: seen.append(scores) or 1.0
+        "augment.models.detection.committee.threshold", lambda scores, *_, **__: seen.append(scores) or 1.0
     )
     for generator in (None, "rare-normals"):
         Detector(generator=generator, steps=10).fit(healthy(count=40))

@@ -5,7 +5,6 @@ import pytest
 
 from augment import Diagnoser, InputError
 from augment.models.diagnosis.shallow import Jda
-from augment.models.predictions import recording_table, window_table
 from tests.machines import bearings, plant
 
 
@@ -55,11 +54,14 @@ def test_integer_labels_stay_integers():
 
 
 def test_the_tables_report_new_faults():
-    data = replace(plant(1), recording=["a", "b", "b"])
-    result = data, np.array(["normal", "leak"]), np.array([[0.9, 0.1]] * 3), np.array([0.5, 2.0, 3.0])
-    assert window_table(*result).label.tolist() == ["normal", "unknown", "unknown"]
-    assert window_table(*result).novelty.tolist() == [0.5, 2, 3]
-    assert recording_table(*result).label.tolist() == ["normal", "unknown"]
+    found = (
+        open_set()
+        .fit(plant(40, labels=("normal", "leak")))
+        .assess(replace(plant(1, 1), recording=list("abc")))
+    )
+    assert found.windows.label.tolist() == found.recordings.label.tolist() == ["normal", "leak", "unknown"]
+    assert found.windows.reason.tolist() == ["", "", "new fault"]
+    assert (found.windows.novelty > 1).tolist() == [False, False, True]
 
 
 @pytest.mark.parametrize(

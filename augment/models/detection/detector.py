@@ -1,12 +1,14 @@
 """`augment.Detector`: learn healthy windows alone, and raise an alarm for any other."""
 
 import logging
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import OutlierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
 from augment.core.progress import Progress, silent
@@ -15,14 +17,20 @@ from augment.data.labels import spelled_label
 from augment.data.windows import Windows, as_windows
 from augment.generators.methods import DEFAULT_METHOD, Options
 from augment.models.base import State
+from augment.models.detection.assessing import assessment_of, drift_notes, verdicts_of
 from augment.models.detection.base import Scorer, Task
+from augment.models.detection.committee import Committee
+from augment.models.detection.linear import Linear
 from augment.models.detection.methods import DEFAULT_DETECTOR, FALSE_ALARMS, NEED_FAULTS, detector_named
 from augment.models.detection.profiles import fit_profiles, profiles_of
-from augment.models.detection.tables import window_table
-from augment.models.detection.threshold import folds, separate_windows, threshold
-from augment.models.detection.training_set import healthy_and_faults, real_sample, topped_up
+from augment.models.detection.training_set import healthy_and_faults, healthy_segments, real_sample, topped_up
 from augment.models.estimator import Estimator, check_false_alarms
+from augment.models.monitoring.assessment import Assessment
+from augment.models.monitoring.baseline import Baseline, recorded_running
+from augment.models.monitoring.timeline import separate_steps
+from augment.models.monitoring.verdicts import complete_part
 from augment.models.preprocessing import Preprocessor
+from augment.models.segments import steady_segments
 
 # Synthetic windows for each real one, if there is a generator. More would move the model off the usual windows.
 ADDED_SHARE = 0.5
@@ -71,34 +79,56 @@ class Detector(OutlierMixin, Estimator):
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
         """Learn from `Windows` or arrays. Without labels all are healthy; with them, the rest are known faults."""
         kind_of_scorer, rng = detector_named(self.method), np.random.default_rng(self.seed)
-        healthy, faults = self._training_sets(X, y, rng)
-        splits, scorers, held_out = folds(healthy), [], []
+        recorded, healthy, faults = self._training_sets(X, y, rng)
         preprocessor = replace(Preprocessor.fit(healthy, healthy.X), geometry=None)
+        segments = healthy_segments(recorded, rng) if preprocessor.kind == "vibration" else None
+        # A window and its segment can each raise an alarm, so each gets half of the false ones.
+        share = self.false_alarms / (2 if segments else 1)
         if faults is not None:
             faults = kind_of_scorer.prepare_faults(faults, self.device, self.steps, rng)
-        for done, (train, test) in enumerate(splits):
-            progress("Learning healthy windows", done, len(splits))
-            scorers.append(kind_of_scorer(preprocessor, device=self.device))
-            self._fit_scorer(scorers[-1], healthy[train], faults, rng)
-            held_out.append(_errors(scorers[-1], healthy[test]).sum(1))
-        self.threshold_ = threshold(np.concatenate(held_out), separate_windows(healthy), self.false_alarms)
-        self.preprocessor_, self.scorers_ = preprocessor, scorers
+
+        fit_scorer = partial(self._fit_scorer, kind_of_scorer, preprocessor, faults, rng)
+        self.committee_, self.segment_committee_ = Committee.fit(fit_scorer, healthy, share, progress), None
+        if segments:
+            longer = replace(preprocessor, length=segments.X.shape[-1])
+            self.segment_committee_ = Committee.fit(
+                lambda own: _fitted(Linear(longer), Task(own, None, rng=rng)), segments, share, warns=False
+            )
+        self.preprocessor_ = preprocessor
+        self.baseline_: Baseline | None = Baseline.fit(preprocessor, recorded)
         return self
 
     def contributions(self, X: Any) -> np.ndarray:
-        """Each channel's part of each window's score, in the order of the training channels."""
-        parts = []
-        for batch in self._batches(as_windows(X)):
-            errors = np.array([_errors(scorer, batch) for scorer in self.scorers_])
-            median = errors.sum(-1).argsort(0)[len(errors) // 2]
-            parts.append(errors[median, np.arange(len(median))])
-        return np.concatenate(parts) / self.threshold_
+        """Each channel's part of each window's own score, in the order of the training channels."""
+        check_is_fitted(self, "preprocessor_")
+        return self.committee_.contributions(as_windows(X))
+
+    def assess(self, X: Any) -> Assessment:
+        """Alarms by window, by recording and by event, as `augment detect` writes them.
+
+        A window of a vibration recording takes the score of the longer segment around it, if that is higher.
+        """
+        check_is_fitted(self, "preprocessor_")
+        data, longer = as_windows(X), self.segment_committee_
+        parts, steps = np.full((len(data), len(self.preprocessor_.unit)), np.nan), separate_steps(data)
+        whole, windows = complete_part(data)
+        if windows:
+            parts[whole] = self.contributions(windows)
+        if windows and longer:
+            length, quiet = round(longer.length / self.preprocessor_.rate_ratio(windows)), parts.sum(1) <= 1
+            for rows, segments in steady_segments(windows, round(1.02 * length), round(0.95 * length)):
+                for own, joint in zip(whole[rows], longer.contributions(segments), strict=True):
+                    parts[own[parts[own].sum(1) < joint.sum()]] = joint
+                    steps[own[quiet[own]]] = steps[own[quiet[own]][:1]]
+        verdicts = verdicts_of(data, parts, steps, self.preprocessor_, self.baseline_)
+        usual = [own.usual for own in (self.committee_, longer) if own and own.usual]
+        return assessment_of(
+            verdicts, parts, drift_notes(verdicts, self.false_alarms, max(usual, default=None))
+        )
 
     def table(self, X: Any) -> pd.DataFrame:
-        """A row per window: where it is, its `score`, `alarm`, and the `channel` that contributes most."""
-        windows = as_windows(X)
-        parts = self.contributions(windows)
-        return window_table(windows, parts, self.preprocessor_.channels or windows.channel_names)
+        """The row per window of `assess`: where it is, its `score`, `alarm`, and the leading `channel`."""
+        return self.assess(X).windows
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Minus the score, since in scikit-learn higher is more normal."""
@@ -115,16 +145,31 @@ class Detector(OutlierMixin, Estimator):
         """scikit-learn's own would drop the labels, and learn the faults as healthy."""
         return self.fit(X, y, **options).predict(X)
 
+    @classmethod
+    def _migrated(cls, saved: State, version: int) -> State:
+        saved = super()._migrated(saved, version)
+        if version < 2:
+            windows = saved | {"length": saved["preprocessor"]["length"], "usual": None}
+            saved |= {"windows": windows, "segments": None, "baseline": None}
+        return saved
+
     def _learned(self) -> State:
-        return {"threshold": self.threshold_, "states": [scorer.state for scorer in self.scorers_]}
+        return {
+            "windows": self.committee_.state,
+            "segments": self.segment_committee_ and self.segment_committee_.state,
+            "baseline": self.baseline_ and asdict(self.baseline_),
+        }
 
     def _restore(self, saved: State) -> None:
-        kind_of_scorer, self.threshold_ = detector_named(self.method), saved["threshold"]
-        self.scorers_ = [
-            kind_of_scorer(self.preprocessor_, device=self.device, state=own) for own in saved["states"]
-        ]
+        shared = self.preprocessor_, self.device
+        self.committee_ = Committee.restored(saved["windows"], detector_named(self.method), *shared)
+        self.segment_committee_ = saved["segments"] and Committee.restored(saved["segments"], Linear, *shared)
+        self.baseline_ = saved["baseline"] and Baseline(**saved["baseline"])
 
-    def _training_sets(self, X: Any, y: Any, rng: np.random.Generator) -> tuple[Windows, Windows | None]:
+    def _training_sets(
+        self, X: Any, y: Any, rng: np.random.Generator
+    ) -> tuple[Windows, Windows, Windows | None]:
+        """All the healthy windows that were recorded, a sample of them, and a sample of the faults to learn."""
         Options(method=self.generator or DEFAULT_METHOD, device=self.device)
         check_false_alarms(self.false_alarms)
         data = as_windows(X, y=y)
@@ -135,25 +180,34 @@ class Detector(OutlierMixin, Estimator):
             raise InputError(
                 f"{self.method} needs a few known faults; label some beside the healthy recordings"
             )
-        healthy = real_sample(healthy, rng)
+        recorded, healthy = healthy, real_sample(healthy, rng)
+        if not (running := recorded_running(recorded)).all():
+            recorded = recorded[running]
         if faults is not None and self.method in NEED_FAULTS:
-            return healthy, real_sample(replace(faults, kind=healthy.kind), rng)
+            return recorded, healthy, real_sample(replace(faults, kind=healthy.kind), rng)
         if faults is not None:
             log.info(
                 f"{len(faults):,} windows of faults are left out; --method {NEED_FAULTS[0]} learns from them."
             )
-        return healthy, None
+        return recorded, healthy, None
 
     def _fit_scorer(
-        self, scorer: Scorer, healthy: Windows, faults: Windows | None, rng: np.random.Generator
-    ) -> None:
+        self,
+        kind: type[Scorer],
+        preprocessor: Preprocessor,
+        faults: Windows | None,
+        rng: np.random.Generator,
+        healthy: Windows,
+    ) -> Scorer:
         if self.generator:
             added = int(ADDED_SHARE * len(healthy))
             healthy = topped_up(healthy, self.generator, added, self.device, self.steps, rng)
-        state = scorer.state["profiles"] = fit_profiles(scorer.preprocessor, healthy)
-        task = Task(healthy, faults, rng=rng, steps=self.steps)
-        scorer.fit(profiles_of(scorer.preprocessor, state, healthy), task)
+        return _fitted(
+            kind(preprocessor, device=self.device), Task(healthy, faults, rng=rng, steps=self.steps)
+        )
 
 
-def _errors(scorer: Scorer, windows: Windows) -> np.ndarray:
-    return scorer.errors(profiles_of(scorer.preprocessor, scorer.state["profiles"], windows))
+def _fitted(scorer: Scorer, task: Task) -> Scorer:
+    state = scorer.state["profiles"] = fit_profiles(scorer.preprocessor, task.healthy)
+    scorer.fit(profiles_of(scorer.preprocessor, state, task.healthy), task)
+    return scorer

@@ -6,6 +6,7 @@ from augment.data.windows import Windows
 from augment.models.base import State
 from augment.models.preprocessing import Preprocessor
 from augment.models.spectral_features import spectral_features, usual_rpm
+from augment.signal.indicators import WAVEFORM_INDICATORS, condition_indicators
 from augment.signal.spectra import centred, nonzero, pooled
 
 CYCLE_POINTS = 128
@@ -20,7 +21,7 @@ KNEE = 4.0
 
 def fit_profiles(preprocessor: Preprocessor, healthy: Windows) -> State:
     """Vibration is described by spectra, cycles by their trajectory, and a steady process by levels and relations."""
-    state: State = {"rpm": usual_rpm(healthy)}
+    state: State = {"rpm": usual_rpm(healthy), "indicators": True}
     if preprocessor.kind == "process" and not are_cycles(
         X := preprocessor.standard(healthy).astype(np.float64)
     ):
@@ -44,7 +45,14 @@ def are_cycles(X: np.ndarray) -> bool:
 
 def _values(preprocessor: Preprocessor, state: State, windows: Windows) -> np.ndarray:
     if preprocessor.kind == "vibration":
-        return np.concatenate(spectral_features(preprocessor, windows, state["rpm"]), -1, dtype=np.float64)
+        views = spectral_features(preprocessor, windows, state["rpm"])
+        if state.get("indicators"):  # Detectors of version 1 have none.
+            views.append(
+                condition_indicators(preprocessor.standard(windows), "vibration")[
+                    ..., : len(WAVEFORM_INDICATORS)
+                ]
+            )
+        return np.concatenate(views, -1, dtype=np.float64)
     X = preprocessor.standard(windows).astype(np.float64)
     if "relations" not in state:
         return pooled(X, CYCLE_POINTS)

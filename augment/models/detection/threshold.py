@@ -43,7 +43,7 @@ def separate_windows(healthy: Windows) -> int:
     return len(places.assign(start=places.start // healthy.X.shape[-1]).drop_duplicates())
 
 
-def threshold(scores: np.ndarray, separate: int, false_alarms: float) -> float:
+def threshold(scores: np.ndarray, separate: int, false_alarms: float, *, warns: bool = True) -> float:
     """From held-out scores that are worth `separate` independent ones.
 
     With enough of them it is the conformal quantile. With fewer, their upper tail is extended as a power law.
@@ -51,16 +51,17 @@ def threshold(scores: np.ndarray, separate: int, false_alarms: float) -> float:
     level = (1 - false_alarms) * (1 + 1 / separate)
     if level <= 1:
         found = float(np.quantile(scores, level, method="inverted_cdf"))
-        if found > LOOSE * np.median(scores):
+        if warns and found > LOOSE * np.median(scores):
             log.warning(
                 "A few healthy windows are far from the rest and set a high threshold, so small faults may be "
                 "missed. Leave start-ups and changeovers out of the healthy data, or raise --false-alarms."
             )
         return found
-    log.warning(
-        f"{separate} healthy windows cannot show {100 * false_alarms:g}% of false alarms, so the threshold is "
-        f"extrapolated. It takes {math.ceil(1 / false_alarms) - 1:,} that do not overlap."
-    )
+    if warns:
+        log.warning(
+            f"{separate} healthy windows cannot show {100 * false_alarms:g}% of false alarms, so the threshold is "
+            f"extrapolated. It takes {math.ceil(1 / false_alarms) - 1:,} that do not overlap."
+        )
     logs = np.log(scores)
     start = np.quantile(logs, 1 - TAIL_SHARE)
     excess = np.maximum(logs - start, 0).mean() / TAIL_SHARE

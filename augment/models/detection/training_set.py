@@ -9,8 +9,11 @@ from augment.core.errors import InputError
 from augment.data.selection import healthy_label_of, labels_of, select_real
 from augment.data.windows import Windows
 from augment.generators.methods import CLUSTER_METHOD
+from augment.models.segments import joined, segment_length, steady_rows, unbroken_runs
 
 MOST_WINDOWS, MOST_VALUES = 5000, 2**23
+# Segments are worth a threshold of their own if there are this many, each of this many windows.
+LEAST_SEGMENTS, LEAST_WINDOWS = 40, 3
 
 log = logging.getLogger("augment")
 
@@ -36,6 +39,22 @@ def real_sample(data: Windows, rng: np.random.Generator) -> Windows:
     numbered = replace(data, meta={"row": np.arange(len(data))}, cluster=None)
     real = select_real(numbered, per_class=MOST_WINDOWS, values=MOST_VALUES, rng=rng)
     return real[np.argsort(real.meta["row"])]
+
+
+def healthy_segments(healthy: Windows, rng: np.random.Generator) -> Windows | None:
+    """The longest segments of which the healthy recordings hold enough, if any."""
+    length = healthy.X.shape[-1]
+    spans = np.array([length + (len(run) - 1) * hop for run, hop in unbroken_runs(healthy)], int)
+    count = segment_length(healthy) // length
+    while count >= LEAST_WINDOWS and (spans // (count * length)).sum() < LEAST_SEGMENTS:
+        count -= 1
+    while count >= LEAST_WINDOWS:
+        rows = next(steady_rows(healthy, count * length, (count - 1) * length + 1), np.empty(0, int))
+        if len(rows) >= LEAST_SEGMENTS:
+            most = max(MOST_VALUES // (count * healthy.X[0].size), LEAST_SEGMENTS)
+            return joined(healthy, rows[np.sort(rng.permutation(len(rows))[:most])])
+        count //= 2  # Too few were steady for so long.
+    return None
 
 
 def topped_up(

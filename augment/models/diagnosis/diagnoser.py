@@ -1,7 +1,7 @@
 """`augment.Diagnoser`: generate, vet, train and adapt, as one scikit-learn classifier."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,8 @@ from augment.data.selection import geometry_of, labels_of
 from augment.data.windows import Windows, as_windows
 from augment.generators.methods import DEFAULT_METHOD, Options
 from augment.models.base import State
+from augment.models.diagnosis.abstention import Abstention
+from augment.models.diagnosis.assessing import Judge, without_labels
 from augment.models.diagnosis.base import Labelled, Method, Task
 from augment.models.diagnosis.features import usual_windows
 from augment.models.diagnosis.methods import (
@@ -29,8 +31,10 @@ from augment.models.diagnosis.methods import (
 from augment.models.diagnosis.novelty import Novelty
 from augment.models.diagnosis.training_set import bounded, training_set
 from augment.models.estimator import Estimator, check_false_alarms
-from augment.models.predictions import UNKNOWN, chosen_labels
+from augment.models.monitoring.assessment import Assessment
+from augment.models.monitoring.baseline import Baseline, recorded_running
 from augment.models.preprocessing import Preprocessor
+from augment.models.reasons import UNKNOWN
 
 
 class Diagnoser(ClassifierMixin, Estimator):
@@ -132,6 +136,9 @@ class Diagnoser(ClassifierMixin, Estimator):
         )
         method.fit(task)
         self.preprocessor_, self.method_, self.novelty_ = preprocessor, method, novelty
+        self.abstention_, self.pools_ = Abstention.fit(method, task, np.random.default_rng(self.seed)), True
+        recorded = recorded_running(data) & (data.y == source.healthy)
+        self.baseline_ = Baseline.fit(preprocessor, data, recorded) if recorded.any() else None
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -139,9 +146,19 @@ class Diagnoser(ClassifierMixin, Estimator):
         return np.concatenate([self.method_.predict(batch) for batch in self._batches(_unlabelled(X))])
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each window's label. With `unknown`, integer labels come in an array of objects."""
-        probabilities = self.predict_proba(X)
-        return chosen_labels(self.classes_, probabilities, self.novelty(X) if self.novelty_ else None)
+        """Each window's label by itself, or `unknown`. Integer labels then come in an array of objects."""
+        probabilities, reasons, _ = self._judge().windows(_with_geometry(X))
+        labels = self.classes_[probabilities.argmax(1)]
+        if not (self.unknown or reasons.any()):
+            return labels
+        return np.where(reasons != "", UNKNOWN, labels if labels.dtype.kind == "U" else labels.astype(object))
+
+    def assess(self, X: Any) -> Assessment:
+        """Verdicts and reasons by window, by recording and by event, as `augment predict` writes them.
+
+        Windows of a vibration recording are also judged together, in segments of about a second.
+        """
+        return self._judge().assess(_with_geometry(X), self.baseline_, pools=self.pools_)
 
     def novelty(self, X: Any) -> np.ndarray:
         """How far each window is from every known class. Above 1, it is labelled `unknown`."""
@@ -157,16 +174,25 @@ class Diagnoser(ClassifierMixin, Estimator):
 
         With `unknown`, that is the correct label for every class that the model was not trained on.
         """
-        truth = labels_of(X) if y is None else y
-        if not self.unknown:
-            return super().score(X, truth, sample_weight)
-        found = self.predict(X).astype(object)
-        correct = np.where(np.isin(truth, self.classes_), found == np.asarray(truth), found == UNKNOWN)
+        truth, found = np.ravel(labels_of(X) if y is None else y), self.predict(X).astype(object)
+        correct = np.where(np.isin(truth, self.classes_), found == truth, (found == UNKNOWN) & self.unknown)
         return float(np.average(correct, weights=sample_weight))
 
     def __sklearn_clone__(self) -> Self:
         """scikit-learn's own would also strip a `pretrained` model of what it learned."""
         return type(self)(**self.get_params(deep=False))
+
+    @classmethod
+    def _migrated(cls, saved: State, version: int) -> State:
+        saved = super()._migrated(saved, version)
+        if version < 2:
+            known = Preprocessor.restored(saved["preprocessor"]), len(saved["classes"]), saved["state"]
+            saved |= {
+                "abstention": asdict(Abstention.from_version_1(*known)),
+                "baseline": None,
+                "pools": False,
+            }
+        return saved
 
     def _learned(self) -> State:
         return {
@@ -175,6 +201,9 @@ class Diagnoser(ClassifierMixin, Estimator):
             "own_network": self.network is not None,
             "novelty": self.novelty_ and self.novelty_.state,
             "state": self.method_.state,
+            "abstention": asdict(self.abstention_),
+            "baseline": self.baseline_ and asdict(self.baseline_),
+            "pools": self.pools_,
         }
 
     def _restore(self, saved: State) -> None:
@@ -186,6 +215,12 @@ class Diagnoser(ClassifierMixin, Estimator):
         arguments = self.method, self.preprocessor_, self.classes_.tolist(), saved["healthy"], self.network
         self.method_ = diagnoser_named(self.method)(*arguments, device=self.device, state=saved["state"])
         self.novelty_ = Novelty(self.preprocessor_, saved["novelty"]) if self.unknown else None
+        self.abstention_, self.pools_ = Abstention.restored(saved["abstention"]), saved["pools"]
+        self.baseline_ = saved["baseline"] and Baseline(**saved["baseline"])
+
+    def _judge(self) -> Judge:
+        check_is_fitted(self, "preprocessor_")
+        return Judge(self.method_, self.abstention_, self.novelty_)
 
     def _pretrained_method(self) -> Method | None:
         if isinstance(self.pretrained, Diagnoser | None):
@@ -225,9 +260,4 @@ def _with_geometry(X: Any, y: Any = None) -> Windows:
 
 
 def _unlabelled(X: Any) -> Windows:
-    """Only what a sensor and a tachometer would know. Names of recordings and groups can give a label away."""
-    windows = _with_geometry(X)
-    return Windows(
-        windows.X,
-        **{name: getattr(windows, name) for name in ("rpm", "rate", "channels", "units", "geometry")},
-    )
+    return without_labels(_with_geometry(X))

@@ -6,6 +6,7 @@ from typing import Any
 from augment.data.windows import Windows
 from augment.io.loading import load_like
 from augment.io.readers.spans import lagged_hop
+from augment.models.reading import load_to_judge
 
 WITHOUT_VALUES = {"value_column": None, "remaining_life": False, "life_cap": None}
 
@@ -18,6 +19,7 @@ def load_inputs(
     /,
     *,
     values: bool,
+    to_judge: bool = False,
     **reading: Any,
 ) -> Windows:
     """Only the named `channels` are read, so a column of rare measurements beside them costs no windows.
@@ -29,4 +31,7 @@ def load_inputs(
         reading |= WITHOUT_VALUES
     if not is_set:
         reading["channels"] = reading["channels"] or channels
-    return load_like(path, length, rate, **reading | {"hop": reading["hop"] or lagged_hop(length)})
+    reading["hop"] = reading["hop"] or lagged_hop(length)
+    if to_judge:
+        return load_to_judge(path, channels, length, rate, **reading)
+    return load_like(path, length, rate, **reading)

@@ -1,11 +1,12 @@
 """`augment.SoftSensor`: estimate a number from lagged inputs, as one scikit-learn regressor."""
 
 import logging
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
 from augment.core.progress import Progress, silent
@@ -15,6 +16,7 @@ from augment.generators.methods import Options
 from augment.models.base import State
 from augment.models.estimator import Estimator
 from augment.models.preprocessing import Preprocessor
+from augment.models.ranges import Ranges
 from augment.models.regression.base import MIN_VALUES, Labelled, Method, Task
 from augment.models.regression.methods import (
     DEFAULT_REGRESSOR,
@@ -104,6 +106,11 @@ class SoftSensor(RegressorMixin, Estimator):
         estimates = scale["mean"] + scale["unit"] * np.concatenate(standard, dtype=float)
         return np.clip(estimates, scale["lowest"], scale["highest"])
 
+    def reasons(self, X: Any) -> np.ndarray:
+        """Why each window's estimate cannot be trusted, such as `other units`, or an empty string."""
+        check_is_fitted(self, "preprocessor_")
+        return self.ranges_.reasons_for(self.preprocessor_, as_windows(X))
+
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """R², over the windows that have a value. `Windows` bring their own."""
         windows = as_windows(X, value=y)
@@ -111,11 +118,18 @@ class SoftSensor(RegressorMixin, Estimator):
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return super().score(windows[rows], np.asarray(windows.value)[rows], weights)
 
+    @classmethod
+    def _migrated(cls, saved: State, version: int) -> State:
+        saved = super()._migrated(saved, version)
+        if version < 2:
+            saved["ranges"] = asdict(Ranges.guessed(Preprocessor.restored(saved["preprocessor"])))
+        return saved
+
     def _learned(self) -> State:
-        return {"scale": self.scale_, "state": self.method_.state}
+        return {"scale": self.scale_, "ranges": asdict(self.ranges_), "state": self.method_.state}
 
     def _restore(self, saved: State) -> None:
-        self.scale_ = saved["scale"]
+        self.scale_, self.ranges_ = saved["scale"], Ranges(**saved["ranges"])
         self.method_ = regressor_named(self.method)(self.method, device=self.device, state=saved["state"])
 
     def _fit_scaling(self, known: list[Windows], values: np.ndarray) -> None:
@@ -131,6 +145,7 @@ class SoftSensor(RegressorMixin, Estimator):
         own = Preprocessor.fit(first, first.X)
         samples = [own.in_order(windows).swapaxes(0, 1).reshape(1, len(own.unit), -1) for windows in known]
         self.preprocessor_ = Preprocessor.fit(first, np.concatenate(samples, -1))
+        self.ranges_ = Ranges.fit(own, known)
         self.scale_ = {
             "mean": values.mean(),
             "unit": values.std() or 1.0,

@@ -1,0 +1,1 @@
+"""From verdicts on windows to what a planner needs: timelines, events and the report."""
