@@ -84,6 +84,13 @@ def test_a_diagnoser_finds_a_faint_fault_in_a_whole_snapshot():
     assert model.assess(unplaced).windows.label.tolist() == model.predict(life).tolist()
 
 
+def test_a_trace_that_the_healthy_recordings_had_too_is_no_fault():
+    known = snapshots([0.06] * 20 + [1] * 2)
+    model = Diagnoser(method="lines", generator=None).fit(known, np.repeat(["normal", "outer"], [160, 16]))
+    labels = model.assess(snapshots([0.05] * 5 + [0.3] * 2, seed=1)).recordings.label
+    assert labels.tolist() == ["normal"] * 5 + ["outer"] * 2
+
+
 def test_a_fault_does_not_flicker_at_its_onset(monkeypatch):
     model = Diagnoser(method="features", generator=None).fit(bearings(labels=("normal", "outer")))
     faulty = np.array([0.3, 0.3, 0.6, 0.3, 0.1, 0.3])

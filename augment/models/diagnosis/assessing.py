@@ -28,6 +28,7 @@ from augment.models.segments import segment_length, steady_segments
 SURE = 0.9
 # Faults do not heal. After a segment with one, its odds count this many times, or its onset would flicker.
 HYSTERESIS = 4
+PASSED_SHARE, MOST_ODDS, CALIBRATION_VALUES = 0.99, 1000, 2**22
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Judge:
     method: Method
     abstention: Abstention
     novelty: Novelty | None
+    healthy_odds: (
+        float | None
+    )  # see `fit_healthy_odds`. Without them, a segment can only cast doubt on its windows.
 
     def windows(self, windows: Windows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The probabilities, reasons and novelty of each window by itself."""
@@ -53,8 +57,7 @@ class Judge:
         probabilities, reasons, novelty = map(np.concatenate, zip(*parts, strict=True))
         return probabilities, reasons, novelty
 
-    def assess(self, data: Windows, baseline: Baseline | None, *, pools: bool) -> Assessment:
-        """With `pools`, a segment's probabilities stand for its windows. Without, it can only cast doubt on them."""
+    def assess(self, data: Windows, baseline: Baseline | None) -> Assessment:
         classes, steps = np.array(self.method.classes, object), separate_steps(data)
         probabilities, novelty = np.full((len(data), len(classes)), np.nan), np.full(len(data), np.nan)
         reasons, (whole, windows) = np.full(len(data), MISSING_DATA, object), complete_part(data)
@@ -64,7 +67,7 @@ class Judge:
             rows = whole[rows][reasons[whole[rows]] == ""]
             own = probabilities[rows]
             shared = rows[(own.max(1) < SURE) | (own.argmax(1) == self.method.healthy)]
-            if pools:
+            if self.healthy_odds:
                 probabilities[shared], steps[shared] = joint, steps[shared[:1]]
             if unconfirmed:
                 rows = rows[self.abstention.simulated[probabilities[rows].argmax(1)]]
@@ -84,16 +87,17 @@ class Judge:
 
     def _segments(self, windows: Windows) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
         """Each one's rows, its probabilities, and whether its fault is unconfirmed, in the order of time."""
-        if self.method.preprocessor.kind != "vibration" or self.method.network is not None:
-            return
         found: list[tuple[np.ndarray, np.ndarray, bool]] = []
         faults: dict[str, int | None] = {}  # the last segment's, on each timeline
-        for rows, segments in steady_segments(windows, segment_length(windows)):
-            segments = without_labels(segments)
-            joint = self.method.predict(segments)
+        for rows, segments, joint in _judged_segments(self.method, windows):
+            if self.method.healthy is not None:
+                joint[:, self.method.healthy] *= self.healthy_odds or 1
+                joint /= joint.sum(1, keepdims=True)
             found += zip(
                 rows, joint, self.abstention.unconfirmed(self.method, segments, joint.argmax(1)), strict=True
             )
+        if not found:
+            return
         timelines, starts = timelines_of(windows), extents_of(windows)[0]
         for rows, joint, doubted in sorted(found, key=lambda segment: starts[segment[0][0]]):
             name = timelines[rows[0]]
@@ -105,6 +109,26 @@ class Judge:
                 None if unconfirmed or joint.argmax() == self.method.healthy else int(joint.argmax())
             )
             yield rows, joint, unconfirmed
+
+
+def fit_healthy_odds(method: Method, data: Windows, healthy: np.ndarray) -> float:
+    """The factor on the healthy class's odds in a segment under which the `healthy` rows raise few false alarms.
+
+    The method learned from windows. A segment can show it a trace of a fault frequency that was always there.
+    """
+    rows, needed = np.flatnonzero(healthy)[: max(CALIBRATION_VALUES // data.X[0].size, 1)], [np.ones(1)]
+    for _, _, joint in _judged_segments(method, data[rows]) if len(rows) else ():
+        needed.append(joint.max(1) / np.maximum(joint[:, method.healthy], 1 / MOST_ODDS))
+    odds = float(np.quantile(np.concatenate(needed), PASSED_SHARE, method="higher"))
+    return odds if odds == 1 else 1.01 * odds  # A tie would not pass.
+
+
+def _judged_segments(method: Method, windows: Windows) -> Iterator[tuple[np.ndarray, Windows, np.ndarray]]:
+    """Batches of rows, segments and probabilities. The user's own network may take only one length."""
+    if method.preprocessor.kind == "vibration" and method.network is None:
+        for rows, segments in steady_segments(windows, segment_length(windows)):
+            segments = without_labels(segments)
+            yield rows, segments, method.predict(segments)
 
 
 def without_labels(windows: Windows) -> Windows:

@@ -18,7 +18,7 @@ from augment.data.windows import Windows, as_windows
 from augment.generators.methods import DEFAULT_METHOD, Options
 from augment.models.base import State
 from augment.models.diagnosis.abstention import Abstention
-from augment.models.diagnosis.assessing import Judge, without_labels
+from augment.models.diagnosis.assessing import Judge, fit_healthy_odds, without_labels
 from augment.models.diagnosis.base import Labelled, Method, Task
 from augment.models.diagnosis.features import usual_windows
 from augment.models.diagnosis.methods import (
@@ -136,8 +136,9 @@ class Diagnoser(ClassifierMixin, Estimator):
         )
         method.fit(task)
         self.preprocessor_, self.method_, self.novelty_ = preprocessor, method, novelty
-        self.abstention_, self.pools_ = Abstention.fit(method, task, np.random.default_rng(self.seed)), True
+        self.abstention_ = Abstention.fit(method, task, np.random.default_rng(self.seed))
         recorded = recorded_running(data) & (data.y == source.healthy)
+        self.healthy_odds_: float | None = fit_healthy_odds(method, data, recorded)
         self.baseline_ = Baseline.fit(preprocessor, data, recorded) if recorded.any() else None
         return self
 
@@ -158,7 +159,7 @@ class Diagnoser(ClassifierMixin, Estimator):
 
         Windows of a vibration recording are also judged together, in segments of about a second.
         """
-        return self._judge().assess(_with_geometry(X), self.baseline_, pools=self.pools_)
+        return self._judge().assess(_with_geometry(X), self.baseline_)
 
     def novelty(self, X: Any) -> np.ndarray:
         """How far each window is from every known class. Above 1, it is labelled `unknown`."""
@@ -190,7 +191,7 @@ class Diagnoser(ClassifierMixin, Estimator):
             saved |= {
                 "abstention": asdict(Abstention.from_version_1(*known)),
                 "baseline": None,
-                "pools": False,
+                "healthy_odds": None,
             }
         return saved
 
@@ -203,7 +204,7 @@ class Diagnoser(ClassifierMixin, Estimator):
             "state": self.method_.state,
             "abstention": asdict(self.abstention_),
             "baseline": self.baseline_ and asdict(self.baseline_),
-            "pools": self.pools_,
+            "healthy_odds": self.healthy_odds_,
         }
 
     def _restore(self, saved: State) -> None:
@@ -215,12 +216,12 @@ class Diagnoser(ClassifierMixin, Estimator):
         arguments = self.method, self.preprocessor_, self.classes_.tolist(), saved["healthy"], self.network
         self.method_ = diagnoser_named(self.method)(*arguments, device=self.device, state=saved["state"])
         self.novelty_ = Novelty(self.preprocessor_, saved["novelty"]) if self.unknown else None
-        self.abstention_, self.pools_ = Abstention.restored(saved["abstention"]), saved["pools"]
+        self.abstention_, self.healthy_odds_ = Abstention.restored(saved["abstention"]), saved["healthy_odds"]
         self.baseline_ = saved["baseline"] and Baseline(**saved["baseline"])
 
     def _judge(self) -> Judge:
         check_is_fitted(self, "preprocessor_")
-        return Judge(self.method_, self.abstention_, self.novelty_)
+        return Judge(self.method_, self.abstention_, self.novelty_, self.healthy_odds_)
 
     def _pretrained_method(self) -> Method | None:
         if isinstance(self.pretrained, Diagnoser | None):
