@@ -86,6 +86,12 @@ def train(
                 "--generator, --rpm-range, --pretrained, --part, --unknown and --false-alarms are for labels; "
                 "leave them out"
             )
+        elif _are_lives(source, reading) and method == DEFAULT_DIAGNOSER and not (target or labelled_target):
+            augment.RemainingLife(seed=seed).fit(source).save(out)
+            terminal.say(
+                f"Wrote {out}: remaining life of up to {source.value.max():,.0f} s, from condition indicators."
+            )
+            return
         else:
             model = augment.SoftSensor(**shared)
         unlabelled = _load_target(target, source, reading, labelled=False)
@@ -99,6 +105,14 @@ def train(
     terminal.say("To learn how well it does on conditions that it has not seen, run augment evaluate.")
 
 
+def _are_lives(source: "augment.Windows", reading: dict[str, Any]) -> bool:
+    """Whether the windows are vibration of machines that ran to failure."""
+    from augment.data.context import infer_kind
+
+    kind = source.kind or infer_kind(source.X[:: -(-len(source) // 128)], source.rate)
+    return reading["remaining_life"] and kind == "vibration" and source.time is not None
+
+
 def _load_target(
     path: Path | None, source: "augment.Windows", reading: dict[str, Any], *, labelled: bool
 ) -> "augment.Windows | None":
@@ -109,6 +123,6 @@ def _load_target(
         return None
     length, reading = source.X.shape[-1], reading | {"healthy_label": None}
     if source.value is None:
-        return load_like(path, length, source.rate, **reading)
+        return load_like(path, length, source.rate, expected_channels=source.channel_names, **reading)
     channels = None if source.channels is None else source.channel_names
     return load_inputs(path, channels, length, source.rate, values=labelled, **reading)

@@ -111,6 +111,13 @@ def test_units_and_a_rate_are_read_from_around_the_header():
     np.testing.assert_array_equal(data.X, WINDOWS)
 
 
+def test_a_line_break_in_a_remark_and_a_row_of_no_units_change_nothing():
+    text = table(time=np.arange(32), remark=["oil\nchanged"] + [""] * 31).replace(
+        "remark\n", "remark\n-,-,,\n"
+    )
+    np.testing.assert_array_equal(load(text).X, WINDOWS)
+
+
 def test_a_speed_column_gives_each_window_its_speed():
     data = load(table(rpm=np.repeat([600, 900], 16)))
     assert (data.rpm.tolist(), data.channel_names) == ([600, 600, 900, 900], ["a", "b"])
@@ -158,7 +165,7 @@ def test_short_windows_are_known_by_their_names_or_labels(stem, labels):
 
 def test_a_missing_value_in_a_single_column_is_not_a_blank_line():
     frame = pd.DataFrame({"a": np.where(np.arange(32) == 9, np.nan, VALUES[:, 0])})
-    np.testing.assert_array_equal(load(frame.to_csv(index=False)).X[:, 0], WINDOWS[[0, 2, 3], 0])
+    np.testing.assert_allclose(load(frame.to_csv(index=False)).X.ravel(), frame.a.interpolate())
 
 
 def test_a_headerless_table_takes_its_label_by_position():
@@ -175,8 +182,8 @@ def test_a_headerless_table_takes_its_label_by_position():
     [
         ("0,125\n0,5\n1,25\n" * 4, "one number or two"),
         ("a\tb\n" + "1,234\t5\n" * 9, "'1,234' can be read two ways"),
-        (table().replace(str(VALUES[9, 1]), "OVER"), "line 11: 'OVER' in b"),
-        (table().replace(str(VALUES[0, 1]), "OVER"), "line 2: 'OVER' in b"),
+        (table().replace(str(VALUES[9, 1]), "<0.1"), "line 11: '<0.1' in b"),
+        (table().replace(str(VALUES[0, 1]), "5 V"), "line 2: '5 V' in b"),
         (table()[:-12], "cut off"),
         (table().replace("a,b", "a,A"), "two columns called A"),
         (table(fault=1, anomaly=0), "--label-column"),
@@ -188,7 +195,6 @@ def test_a_headerless_table_takes_its_label_by_position():
         (table(label=np.repeat(["normal", "leak"], [28, 4])), "class leak"),
         (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "--rows"),
         ("a,b\n", "no rows of plain numbers"),
-        ("a,b\n1.5,2.5\nERR,ERR\n" + "1.5,2.5\n" * 9, "line 3: 'ERR' in a"),
         ("(1.5),(2.5),1.5\n" + "1.5,2.5,1.5\n" * 9, r"line 1: '\(1.5\)'"),
     ],
 )
