@@ -31,8 +31,9 @@ def write_bundle(path: PathLike, kind: str, version: int, contents: Mapping[str,
 
     header = json.dumps({"kind": kind, "format_version": version, "contents": contents}, default=describe)
     with replacing(path) as file:
+        # A second key of metadata would be written in random order, and equal models would differ as files.
         file.write(
-            safetensors.numpy.save(tensors, {HEADER_KEY: header, CHECKSUM_KEY: checksum(header, tensors)})
+            safetensors.numpy.save(tensors | {CHECKSUM_KEY: checksum(header, tensors)}, {HEADER_KEY: header})
         )
 
 
@@ -51,8 +52,8 @@ def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, A
         if about["kind"] != kind:
             raise InputError(f"holds a {about['kind']}, not a {kind}; give a saved {kind}")
         require_known_version(about["format_version"], version)
-        unsummed = about["format_version"] == 1 and len(metadata) == 1
-        if not unsummed and metadata.get(CHECKSUM_KEY) != checksum(text, tensors):
+        unsummed = about["format_version"] == 1 and CHECKSUM_KEY not in tensors
+        if not unsummed and not np.array_equal(tensors.pop(CHECKSUM_KEY, ()), checksum(text, tensors)):
             raise damaged("its checksum is wrong")
         header = json.loads(text, object_hook=restore)
         if tensors:

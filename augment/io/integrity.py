@@ -16,12 +16,12 @@ def damaged(sign: str) -> InputError:
     return InputError(f"is damaged, as {sign}; copy or save it again")
 
 
-def checksum(header: str, tensors: Mapping[str, np.ndarray]) -> str:
+def checksum(header: str, tensors: Mapping[str, np.ndarray]) -> np.ndarray:
     digest = hashlib.sha256(header.encode())
     for name in sorted(tensors):
         digest.update(f"{name} {tensors[name].dtype.str} {tensors[name].shape}".encode())
         digest.update(tensors[name].reshape(-1).data)
-    return digest.hexdigest()
+    return np.frombuffer(digest.digest(), np.uint8)
 
 
 def check_arrays(contents: Any, name: str = "") -> None:

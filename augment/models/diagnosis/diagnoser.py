@@ -1,6 +1,6 @@
 """`augment.Diagnoser`: generate, vet, train and adapt, as one scikit-learn classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -20,6 +20,7 @@ from augment.models.base import State
 from augment.models.diagnosis.abstention import Abstention
 from augment.models.diagnosis.assessing import Judge, fit_healthy_odds, without_labels
 from augment.models.diagnosis.base import Labelled, Method, Task
+from augment.models.diagnosis.false_alarms import WithFalseAlarmLimit
 from augment.models.diagnosis.features import usual_windows
 from augment.models.diagnosis.methods import (
     DEFAULT_DIAGNOSER,
@@ -49,7 +50,8 @@ class Diagnoser(ClassifierMixin, Estimator):
         parts: `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
         steps: How long a network trains.
         unknown: Whether a window that is like no known class is labelled `unknown`. See `novelty`.
-        false_alarms: The share of healthy windows that may be called faulty. None leaves it to the method.
+        false_alarms: The share of healthy windows that may be called faulty. By default 0.05 for the
+            ensemble, and no limit for other methods.
         healthy_label: The healthy class, for arrays in which it is not called `normal` or `healthy`.
         device: Where networks run: `auto`, `cpu` or `cuda`.
         seed: The same seed gives the same model.
@@ -98,7 +100,7 @@ class Diagnoser(ClassifierMixin, Estimator):
         `target` holds windows from where the model will be used. Its labels, if it has any, are never read;
         give those that may be used in `labelled_target`.
         """
-        kind_of_method, rng = diagnoser_named(self.method), np.random.default_rng(self.seed)
+        kind_of_method, rng = self._kind_of_method(), np.random.default_rng(self.seed)
         self._check_options(target, labelled_target)
         data = _with_geometry(X, y)
         if self.healthy_label is not None:
@@ -214,10 +216,20 @@ class Diagnoser(ClassifierMixin, Estimator):
             )
         self.classes_ = saved["classes"]
         arguments = self.method, self.preprocessor_, self.classes_.tolist(), saved["healthy"], self.network
-        self.method_ = diagnoser_named(self.method)(*arguments, device=self.device, state=saved["state"])
+        self.method_ = self._kind_of_method(saved["state"])(
+            *arguments, device=self.device, state=saved["state"]
+        )
         self.novelty_ = Novelty(self.preprocessor_, saved["novelty"]) if self.unknown else None
         self.abstention_, self.healthy_odds_ = Abstention.restored(saved["abstention"]), saved["healthy_odds"]
         self.baseline_ = saved["baseline"] and Baseline(**saved["baseline"])
+
+    def _kind_of_method(self, saved: Container[str] = ()) -> type[Method]:
+        if "other_networks" in saved:
+            from augment.models.diagnosis.ensemble.version_1 import FixedEnsemble  # It imports torch.
+
+            return FixedEnsemble
+        kind = diagnoser_named(self.method)
+        return kind if self.false_alarms is None or kind.limits_false_alarms else WithFalseAlarmLimit
 
     def _judge(self) -> Judge:
         check_is_fitted(self, "preprocessor_")

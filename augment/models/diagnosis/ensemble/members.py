@@ -9,9 +9,9 @@ import numpy as np
 from augment.data.context import Kind
 from augment.data.windows import Windows
 from augment.models.base import State
-from augment.models.diagnosis.ensemble.held_out import HeldOut
 from augment.models.diagnosis.ensemble.stacking import fit_support
 from augment.models.diagnosis.features import features
+from augment.models.diagnosis.held_out import HeldOut
 from augment.models.diagnosis.learners import fit_balanced_forest, fit_forest, fit_linear, probabilities
 from augment.models.preprocessing import Preprocessor
 from augment.signal import spectra

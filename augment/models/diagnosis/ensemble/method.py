@@ -13,13 +13,13 @@ from augment.data.windows import Windows
 from augment.models.diagnosis.base import Method, Task
 from augment.models.diagnosis.deep import Deep
 from augment.models.diagnosis.ensemble import members, stacking
-from augment.models.diagnosis.ensemble.held_out import HeldOut
 from augment.models.diagnosis.ensemble.members import Views, views_of
 from augment.models.diagnosis.ensemble.network import ValidatedNetwork
 from augment.models.diagnosis.ensemble.stacking import scores_of
 from augment.models.diagnosis.false_alarms import FALSE_ALARMS, healthy_bias
 from augment.models.diagnosis.fault_frequencies import Lines
 from augment.models.diagnosis.features import fit_features
+from augment.models.diagnosis.held_out import HeldOut
 from augment.models.spectral_features import usual_rpm
 
 NETWORK = "network"
