@@ -53,14 +53,14 @@ def _phase_blind(X: np.ndarray) -> np.ndarray:
 
 def _cluster_process(X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     scaled = spectra.pooled((X - X[:1, :, :1]) / spectra.nonzero(spectra.channel_spread(X)), SHAPE_POINTS)
-    if not _shape_matters(scaled):
+    if not shape_matters(scaled):
         return _split(_distances(scaled), rng)
     band = max(scaled.shape[-1] // 8, 1)
     clusters = _split(np.square(dtw(scaled, scaled, band=band)), rng)
     return _refine_by_shape(scaled, clusters, band) if clusters.any() else clusters
 
 
-def _shape_matters(X: np.ndarray) -> bool:
+def shape_matters(X: np.ndarray) -> bool:
     """Whether windows differ more in their trajectory than in their level, or in noise from sample to sample."""
     differences = X - X.mean(0)
     shapes = spectra.centred(differences)

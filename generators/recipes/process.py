@@ -7,12 +7,12 @@ import numpy as np
 
 from augment.data.context import Label
 from augment.generators.base import Conditions
-from augment.generators.clustering import SHAPE_POINTS
+from augment.generators.clustering import SHAPE_POINTS, shape_matters
 from augment.generators.recipes.base import Recipe
 from augment.generators.recipes.variation import severity_factors
 from augment.generators.samples import Samples, join
 from augment.generators.surrogates import Surrogates
-from augment.generators.transforms.amplitude import Scaling
+from augment.generators.transforms.amplitude import Drift, Scaling
 from augment.generators.transforms.base import Step
 from augment.generators.transforms.process import HealthyVariation, OperatingPoint, Severity
 from augment.generators.transforms.timing import TimeWarp
@@ -30,6 +30,7 @@ TIMING_WINDOWS, TIMING_SHARES = 24, np.array([0, 0.01, 0.02, 0.04, 0.08, 0.16])
 SHIFT_BY_SPREAD = 0.085
 MAX_WARP = 0.25
 CYCLE_MISMATCH = 0.3
+DRIFT_SHARE = 0.8
 
 log = logging.getLogger("augment")
 
@@ -47,7 +48,10 @@ class ProcessRecipe(Recipe):
         self.steps: list[Step] = []
         self.severity: dict[object, float] = {}
         self.surrogates: Surrogates | None = None
-        self.recipe = self._fit_cycles(scaled) if _are_cycles(scaled) else self._fit_levels(rng)
+        if not _are_cycles(scaled):
+            self.recipe = self._fit_levels(rng)
+        else:
+            self.recipe = self._fit_cycles(scaled) if shape_matters(scaled) else self._fit_noisy_cycles()
         if len(self.healthy) < 2:
             log.warning(
                 "Without healthy windows, severity and operating point are not varied; see --healthy-label."
@@ -87,6 +91,14 @@ class ProcessRecipe(Recipe):
             "The windows are cycles of one shape, so new ones take on part of how healthy cycles differ.",
             f"Timing varies by about {min(shift, MAX_WARP * SHIFT_BY_SPREAD):.1%} of a window. Real timing varies "
             f"by {shift:.1%}.",
+        ]
+
+    def _fit_noisy_cycles(self) -> list[str]:
+        self.steps += [OperatingPoint(healthy=self.healthy)] if len(self.healthy) > 1 else []
+        self.steps.append(Drift(max_share=DRIFT_SHARE))
+        return [
+            "The windows are cycles that differ most in their noise. It may carry the fault, so it is kept, with the "
+            "timing. Levels drift slowly, and move to those of the healthy windows."
         ]
 
     def _fit_levels(self, rng: np.random.Generator) -> list[str]:

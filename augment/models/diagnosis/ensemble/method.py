@@ -14,7 +14,6 @@ from augment.models.diagnosis.base import Method, Task
 from augment.models.diagnosis.deep import Deep
 from augment.models.diagnosis.ensemble import members, stacking
 from augment.models.diagnosis.ensemble.members import Views, views_of
-from augment.models.diagnosis.ensemble.network import ValidatedNetwork
 from augment.models.diagnosis.ensemble.stacking import scores_of
 from augment.models.diagnosis.false_alarms import FALSE_ALARMS, healthy_bias
 from augment.models.diagnosis.fault_frequencies import Lines
@@ -23,8 +22,8 @@ from augment.models.diagnosis.held_out import HeldOut
 from augment.models.spectral_features import usual_rpm
 
 NETWORK = "network"
-# The network's share of the weight before any evidence. It is tested on one fold only, so that holds firmly.
-NETWORK_SHARE, NETWORK_PRIOR_STRENGTH = 0.25, 8.0
+# The network is too slow to train once a fold, and one fold proved a poorer guide than these shares.
+NETWORK_SHARE = {"vibration": 0.3, "process": 0.125}
 # Above 1, as members that agree are right more often than any one of them claims.
 TOTAL_WEIGHT = 1.4
 SELF_TRAINING_ROUNDS = 2
@@ -42,7 +41,8 @@ class Ensemble(Method):
         self.state |= {"features": fit_features(self.preprocessor, source), "rpm": usual_rpm(source)}
         by_set = [self._views(own.windows) for own in task.known]
         views = {name: np.concatenate([own[name] for own in by_set]) for name in by_set[0]}
-        network, lines = self._new_network(task, held_out), self.part(Lines, self.name)
+        network = self.part(Deep, "source-only" if task.target is None else "dann")
+        lines = self.part(Lines, self.name)
         quick = members.Quick(self.preprocessor.kind, views, held_out, len(self.classes))
         rngs = task.rng.spawn(3)
         jobs = [
@@ -54,7 +54,7 @@ class Ensemble(Method):
             list(run(jobs))
         # The network's weights lie at the top, so that other models can start from them.
         self.state |= network.state | {"members": quick.states, "lines": lines.state}
-        self._weigh(quick, network, held_out, task.false_alarms or FALSE_ALARMS)
+        self._weigh(quick, held_out, task.false_alarms or FALSE_ALARMS)
         if task.target is not None:
             self._adapt(quick, task.target)
         weights = self.state["member_weights"]
@@ -72,35 +72,18 @@ class Ensemble(Method):
     def _views(self, windows: Windows) -> Views:
         return views_of(windows, self.preprocessor, self.state)
 
-    def _new_network(self, task: Task, held_out: HeldOut) -> Deep:
-        held = (held_out.fold == 0) & held_out.testable
-        if task.target is not None or not held.any():
-            return self.part(Deep, "source-only" if task.target is None else "dann")
-        network = self.part(ValidatedNetwork, "source-only")
-        network.held = held
-        return network
-
-    def _weigh(self, quick: members.Quick, network: Deep, held_out: HeldOut, false_alarms: float) -> None:
+    def _weigh(self, quick: members.Quick, held_out: HeldOut, false_alarms: float) -> None:
         """By the likelihood of held-out real windows, and of their synthetic forms at other conditions."""
         rows, names = np.flatnonzero(held_out.testable), list(quick.states)
-        scores = scores_of(np.array([quick.held_out_probabilities[name] for name in names]))
-        weights = np.full(len(names), TOTAL_WEIGHT / len(names))
+        scores = scores_of(np.array([quick.held_out_probabilities[name][rows] for name in names]))
+        y, weights = held_out.y[rows], np.full(len(names), TOTAL_WEIGHT / len(names))
         if len(rows):
-            weights = stacking.stacking_weights(
-                scores[:, rows], held_out.y[rows], held_out.weights(rows), weights
-            )
-        pooled, shares = np.tensordot(weights, scores, 1), np.array([1 - NETWORK_SHARE, NETWORK_SHARE])
-        if isinstance(network, ValidatedNetwork):
-            held = np.flatnonzero(network.held)
-            both = np.array([pooled[held], weights.sum() * scores_of(network.held_out_probabilities)])
-            shares = stacking.stacking_weights(
-                both, held_out.y[held], held_out.weights(held), shares, NETWORK_PRIOR_STRENGTH
-            )
-            shares /= shares.sum() or 1
-        healthy = rows[held_out.real[rows] & (held_out.y[rows] == self.healthy)]
-        self.state["healthy_bias"] = healthy_bias(pooled[healthy], self.healthy, false_alarms)
-        self.state["member_weights"] = dict(zip(names, (shares[0] * weights).tolist(), strict=True))
-        self.state["member_weights"][NETWORK] = float(shares[1] * weights.sum())
+            weights = stacking.stacking_weights(scores, y, held_out.weights(rows), weights)
+        healthy = np.tensordot(weights, scores, 1)[held_out.real[rows] & (y == self.healthy)]
+        self.state["healthy_bias"] = healthy_bias(healthy, self.healthy, false_alarms)
+        share = NETWORK_SHARE[self.preprocessor.kind]
+        self.state["member_weights"] = dict(zip(names, ((1 - share) * weights).tolist(), strict=True))
+        self.state["member_weights"][NETWORK] = float(share * weights.sum())
 
     def _adapt(self, quick: members.Quick, target: Windows) -> None:
         """Favour the members that agree with the rest on the target, and let the quick ones learn its pseudo-labels."""

@@ -12,7 +12,9 @@ from augment.signal.spectra import nonzero
 # No one member may rule a class out.
 PROBABILITY_FLOOR = 0.01
 # Moving a weight by 1 from its prior costs as much log likelihood as this.
-PRIOR_STRENGTH = 1.5
+PRIOR_STRENGTH = 0.7
+# A few windows can mislead, so each member keeps this share of its prior weight.
+LEAST_SHARE = 0.05
 AGREEMENT_POWER = 2
 EXAMPLES, USUAL_SHARE = 384, 0.9
 
@@ -26,7 +28,6 @@ def stacking_weights(
     y: np.ndarray,
     weights: np.ndarray,
     prior: np.ndarray,
-    strength: float = PRIOR_STRENGTH,
 ) -> np.ndarray:
     """The weights of (members, n, classes) held-out scores that make the labels likeliest.
 
@@ -37,9 +38,11 @@ def stacking_weights(
     def cost(member_weights: np.ndarray) -> tuple[float, np.ndarray]:
         pooled, shift = log_softmax(np.tensordot(member_weights, scores, 1), axis=1), member_weights - prior
         slope = np.tensordot(scores, weights[:, None] * (np.exp(pooled) - truth), 2)
-        return strength * shift @ shift - weights @ (pooled * truth).sum(1), slope + 2 * strength * shift
+        return PRIOR_STRENGTH * shift @ shift - weights @ (pooled * truth).sum(
+            1
+        ), slope + 2 * PRIOR_STRENGTH * shift
 
-    return minimize(cost, prior, jac=True, bounds=[(0, None)] * len(prior)).x
+    return minimize(cost, prior, jac=True, bounds=[(LEAST_SHARE * own, None) for own in prior]).x
 
 
 def by_agreement(
