@@ -22,5 +22,5 @@ lint: $(READY)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet torch==2.13.0 --editable ".[dev]"
+	$(BIN)/pip install --quiet torch==2.16.0 --editable ".[dev]"
 	touch $@

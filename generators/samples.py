@@ -25,7 +25,7 @@ class Samples:
     def declared(self) -> Declared:
         return Declared(self.parents, self.changes)
 
-    def take(self, rows: np.ndarray) -> "Samples":
+    def take(self, rows: np.ndarray) -> Samples:
         changes = {name: values[rows] for name, values in self.changes.items()}
         numbers = {name: values[rows] for name, values in self.numbers.items()}
         X, y, rpm, cluster = (values[rows] for values in (self.X, self.y, self.rpm, self.cluster))

@@ -47,7 +47,7 @@ def demo(
         webbrowser.open(picture.resolve().as_uri())
 
 
-def _picture_of(result: "Windows") -> bytes:
+def _picture_of(result: Windows) -> bytes:
     """A PNG of each class's input beside its synthetic windows."""
     from augment.data.selection import context_of, labels_of
     from augment.quality.report.figures import comparison

@@ -23,7 +23,7 @@ MOST_ROWS, MOST_EPISODES = 40, 8
 
 
 def write(
-    found: "augment.Assessment", out: Path, summary: Path | None, events: Path | None, report: Path | None
+    found: augment.Assessment, out: Path, summary: Path | None, events: Path | None, report: Path | None
 ) -> None:
     from augment.core.csv import write_csv
 
@@ -36,7 +36,7 @@ def write(
         found.save_report(report)
 
 
-def show(found: "augment.Assessment") -> None:
+def show(found: augment.Assessment) -> None:
     from augment.cli import terminal
     from augment.models.monitoring.wording import headlines
 
@@ -45,7 +45,7 @@ def show(found: "augment.Assessment") -> None:
         terminal.say(line)
 
 
-def show_overview(table: "pd.DataFrame") -> None:
+def show_overview(table: pd.DataFrame) -> None:
     from augment.cli import terminal
 
     headings = {HEADINGS.get(name, name.replace("_", " ").capitalize()): name not in TEXT for name in table}

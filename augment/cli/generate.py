@@ -113,7 +113,7 @@ def generate(
         raise Exit(terminal.SHORT)
 
 
-def show_summary(result: "Windows", path: Path) -> None:
+def show_summary(result: Windows, path: Path) -> None:
     from augment.cli import terminal
 
     terminal.show_table(

@@ -90,7 +90,7 @@ def simulate(
     _show_summary(result, out)
 
 
-def _show_summary(result: "Windows", path: Path) -> None:
+def _show_summary(result: Windows, path: Path) -> None:
     from collections import Counter
 
     from augment.cli import terminal

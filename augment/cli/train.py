@@ -105,7 +105,7 @@ def train(
     terminal.say("To learn how well it does on conditions that it has not seen, run augment evaluate.")
 
 
-def _are_lives(source: "augment.Windows", reading: dict[str, Any]) -> bool:
+def _are_lives(source: augment.Windows, reading: dict[str, Any]) -> bool:
     """Whether the windows are vibration of machines that ran to failure."""
     from augment.data.context import infer_kind
 
@@ -114,8 +114,8 @@ def _are_lives(source: "augment.Windows", reading: dict[str, Any]) -> bool:
 
 
 def _load_target(
-    path: Path | None, source: "augment.Windows", reading: dict[str, Any], *, labelled: bool
-) -> "augment.Windows | None":
+    path: Path | None, source: augment.Windows, reading: dict[str, Any], *, labelled: bool
+) -> augment.Windows | None:
     from augment.io.loading import load_like
     from augment.models.regression.reading import load_inputs
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,9 +15,6 @@ from augment.core.parallel import thread_pool
 
 CONNECT_SECONDS = 10
 
-Shared = TypeVar("Shared")
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 Scheduler = Any  # None for this machine, or the address of a Dask scheduler, or a `distributed.Client`.
 
 
@@ -30,7 +27,7 @@ def connected(scheduler: Scheduler) -> Iterator[Scheduler]:
     distributed = import_extra("distributed", "dask", "--scheduler")
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"no Dask scheduler answers at {scheduler}; give its address, such as tcp://host:8786"
         ) from None
@@ -45,7 +42,7 @@ def connected(scheduler: Scheduler) -> Iterator[Scheduler]:
 
 
 @contextmanager
-def workers(
+def workers[Shared, Job, Result](
     function: Callable[[Shared, Job], Result],
     shared: Shared,
     client: Scheduler = None,
@@ -86,18 +83,20 @@ class _Parcel:
         return self.contents
 
 
-def _map_locally(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def _map_locally[Job, Result](function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     with thread_pool(jobs := list(jobs)) as mapped:
         yield from mapped(function, jobs)
 
 
-def _map_remotely(
+def _map_remotely[Result](
     executor: Executor, function: Callable[..., Result], once: Any, jobs: list[Any]
 ) -> Iterator[Result]:
     return executor.map(partial(_on_worker, function), [once] * len(jobs), list(map(_Parcel, jobs)))
 
 
-def _on_worker(function: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel) -> Result:
+def _on_worker[Shared, Job, Result](
+    function: Callable[[Shared, Job], Result], shared: Shared, job: _Parcel
+) -> Result:
     _one_thread_a_job()  # Never undone, as the worker's other threads may be within jobs.
     return function(shared, job())
 

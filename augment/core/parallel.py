@@ -8,13 +8,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 # Starting threads costs about as much as this many simple operations.
@@ -46,7 +43,7 @@ def thread_pool(items: Sized) -> Iterator[Callable[..., Iterator[Any]]]:
         pool.shutdown(cancel_futures=True)
 
 
-def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_threads[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map in order over a pool that ends with the call."""
     with thread_pool(items := list(items)) as mapped:
         return list(mapped(function, items))

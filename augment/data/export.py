@@ -61,7 +61,7 @@ def _described(data: StoredSet, rename: Callable[[str], str] = str) -> tuple[dic
     return columns, json.dumps({"set": whole, "columns": keys, "X": samples, "windows": len(data.X)})
 
 
-def _pieces(data: StoredSet) -> Iterator["pd.DataFrame"]:
+def _pieces(data: StoredSet) -> Iterator[pd.DataFrame]:
     """A row per window, with a column such as `flow@12` for each sample."""
     import pandas as pd
 

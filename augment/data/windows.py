@@ -137,7 +137,7 @@ class Windows:
         units = [""] * len(names) if self.units is None else self.units
         return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
 
-    def mismatch(self, other: "Windows") -> str:
+    def mismatch(self, other: Windows) -> str:
         """Why the windows of two sets cannot be compared, or an empty string if they can."""
         if self.X.shape[1:] != other.X.shape[1:]:
             return f"their (channels, length) are {self.X.shape[1:]} and {other.X.shape[1:]}"
@@ -148,7 +148,7 @@ class Windows:
             if (
                 mine is not None
                 and theirs is not None
-                and not all(map(same, mine.astype(str), theirs.astype(str)))
+                and not all(map(same, mine.astype(str), theirs.astype(str), strict=False))
             ):
                 return f"their {name} are {mine.tolist()} and {theirs.tolist()}"
         return ""

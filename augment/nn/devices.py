@@ -25,10 +25,13 @@ def choose_device(name: str) -> torch.device:
 
 
 @contextmanager
-def seeded(rng: np.random.Generator) -> Iterator[None]:
-    """Seed torch on the CPU, and give the caller's random state back afterwards. Other threads wait their turn."""
-    with _turn, torch.random.fork_rng(devices=[]), torch.enable_grad():
-        torch.default_generator.manual_seed(int(rng.integers(2**62)))
+def seeded(rng: np.random.Generator, *, on_gpu: bool = False) -> Iterator[None]:
+    """Seed torch, and give the caller's random state back afterwards. Other threads wait their turn."""
+    seed, gpus = int(rng.integers(2**62)), [torch.cuda.current_device()] if on_gpu else []
+    with _turn, torch.random.fork_rng(devices=gpus), torch.enable_grad():
+        torch.default_generator.manual_seed(seed)
+        if on_gpu:
+            torch.cuda.manual_seed(seed)
         yield
 
 

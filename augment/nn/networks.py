@@ -53,7 +53,7 @@ class Network(nn.Module):
         later = [Block(24, 32, 5), Block(32, 48, 5)] if kind == "vibration" else [Block(32, 48, 3)]
         built_in = nn.Sequential(*later, Block(48, 64, 3), MeanAndPeak())
         self.input = first if own is None else nn.Identity()
-        extractor = nn.Sequential(built_in if own is None else copy.deepcopy(own), nn.Flatten()).eval()
+        extractor = nn.Sequential(built_in if own is None else copy.deepcopy(own).cpu(), nn.Flatten()).eval()
         width = extractor(self.input.eval()(torch.zeros(2, *shape))).shape[1]
         self.features = nn.ModuleList([extractor, nn.Sequential(nn.Linear(width, HIDDEN), nn.ReLU())])
         self.classifier = nn.Linear(HIDDEN, classes)
@@ -95,7 +95,7 @@ class Network(nn.Module):
             if part == "classifier":
                 whole = shared == mine
                 for name, tensor in given.items():
-                    state[name][own_rows] = tensor[their_rows]
+                    state[name][own_rows] = tensor[their_rows].to(self.device)
             elif whole := all(state[name].shape == tensor.shape for name, tensor in given.items()):
                 self.load_state_dict(given, strict=False)
             if policies.get(part) == "freeze":

@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import nn
-
-Module = TypeVar("Module", bound=nn.Module)
 
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     return {name: tensor.numpy(force=True).copy() for name, tensor in network.state_dict().items()}
 
 
-def restored(network: Module, weights: Mapping[str, np.ndarray]) -> Module:
+def restored[Module: nn.Module](network: Module, weights: Mapping[str, np.ndarray]) -> Module:
     """Give a newly built network these weights."""
     if all(re.fullmatch(r"(\w+ )?\d+", name) for name in weights):
         weights = _from_version_1(network, weights)

@@ -32,7 +32,7 @@ class Geometry(NamedTuple):
             "cage": (1 - g) / 2,
         }
 
-    def checked(self) -> "Geometry":
+    def checked(self) -> Geometry:
         """These dimensions, if a bearing can have them."""
         count, diameter, pitch, angle = self
         if not (count >= MIN_ELEMENTS and float(count).is_integer()):

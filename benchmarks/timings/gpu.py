@@ -1,6 +1,7 @@
 """Per-cluster GAN training: all clusters in one replayed step, beside an eager loop over them."""
 
 from contextlib import nullcontext
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from timing import best_seconds, heading, row
 from timings.made_up import vibration
 
+import augment
 from augment.generators.codecs.cluster import ClusterModel
 from augment.generators.gan import training
 from augment.generators.gan.patches import cut_patches, side_by_side
@@ -16,7 +18,7 @@ from augment.generators.methods import Options
 CLUSTERS, STEPS = 50, 40
 
 
-def main():
+def clusters():
     data, rng = vibration(30 * CLUSTERS, 1, 1024, CLUSTERS + 1), np.random.default_rng(0)
     clusters = [ClusterModel(data.X[data.y == k + 1], "vibration", None) for k in range(CLUSTERS)]
     patches = [cut_patches(cluster.encoding, rng) for cluster in clusters]
@@ -36,3 +38,19 @@ def main():
         in_turn,
         in_turn / together,
     )
+
+
+def diagnosers():
+    data = vibration(400, 1, 2048, 4)
+    devices = ["cpu", "cuda"][: 1 + torch.cuda.is_available()]
+    print()
+    heading("Diagnoser.fit, s", *devices)
+    for method in ("source-only", "dann", "ensemble"):
+        models = (augment.Diagnoser(method=method, device=device) for device in devices)
+        target = data if method == "dann" else None
+        row(f"`{method}`", *(best_seconds(partial(model.fit, data, target=target)) for model in models))
+
+
+def main():
+    clusters()
+    diagnosers()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from augment.generators.bearing.machine import Defect, Machine
 from augment.signal import spectra
 from augment.signal.arrays import at_times, dc_and_ac, to_unit_rms
 from augment.signal.fault_frequencies import HARMONICS
-
-Part = TypeVar("Part", Machine, Defect)
 
 FIRST_GENERATION, GENERATIONS, OFFSPRING, KEPT = 20, 3, 10, 5
 
@@ -48,6 +46,6 @@ def _child(parents: list[Machine], rng: np.random.Generator) -> Machine:
     return replace(_crossed(parents, rng), defects=tuple(_crossed(list(same), rng) for same in defects))
 
 
-def _crossed(parts: list[Part], rng: np.random.Generator) -> Part:
+def _crossed[Part: (Machine, Defect)](parts: list[Part], rng: np.random.Generator) -> Part:
     chosen = {field.name: getattr(parts[rng.integers(len(parts))], field.name) for field in fields(parts[0])}
     return replace(parts[0], **chosen)

@@ -62,7 +62,7 @@ class Step(ABC):
         in_threads(fill, zip(starts, rng.spawn(len(starts)), strict=True))
         return made
 
-    def module(self) -> "nn.Module":
+    def module(self) -> nn.Module:
         """A layer that applies this in training mode only, seeded from torch's own random state."""
         from augment.generators.transforms.layer import TransformLayer
 

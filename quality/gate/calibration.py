@@ -31,7 +31,7 @@ class Limits(NamedTuple):
         """Scores on a common scale: 0 is usual, and above 1 is refused."""
         return (scores - self.usual) / (self.highest - self.usual)
 
-    def below(self, worst: np.ndarray) -> "Limits":
+    def below(self, worst: np.ndarray) -> Limits:
         """Without the limits that no score can pass, as those checks could not fail."""
         return Limits(self.usual, np.where(self.highest < worst, self.highest, np.nan))
 
@@ -67,7 +67,7 @@ def _thresholds(
     spreads_out: np.ndarray, weights: np.ndarray, evidence: float, pass_rate: float
 ) -> np.ndarray:
     """How many spreads out each check's limit lies."""
-    count, checks = len(spreads_out), max(spreads_out.any(0).sum(), 1)
+    count, checks = len(spreads_out), max(int(spreads_out.any(0).sum()), 1)
     # A check with heavy tails gets more tolerance, so that it does not loosen the others.
     tolerance = np.maximum(np.sqrt(2 * weights @ np.square(np.maximum(spreads_out, 0)) / weights.sum()), 1)
     level = min(pass_rate * (1 + 1 / count), 1)

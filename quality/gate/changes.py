@@ -66,7 +66,7 @@ class Declared(NamedTuple):
     def nothing(cls, count: int) -> Self:
         return cls(np.full((count, 1), NO_PARENT), {})
 
-    def take(self, rows: np.ndarray) -> "Declared":
+    def take(self, rows: np.ndarray) -> Declared:
         return Declared(self.parents[rows], {name: values[rows] for name, values in self.changes.items()})
 
     def has(self, *names: str) -> np.ndarray:

@@ -41,17 +41,17 @@ class Units:
         known = rpm[rpm > 0]
         return cls(kind, origin, spectra.nonzero(unit), float(np.median(known)) if len(known) else np.nan)
 
-    def see(self, X: np.ndarray, rpm: np.ndarray) -> "Features":
+    def see(self, X: np.ndarray, rpm: np.ndarray) -> Features:
         # Far enough out for any check to refuse, and near enough for float32 to square.
         standard = np.clip((X - self.origin) / self.unit, -1e9, 1e9).astype(np.float32)
         speed = rpm / self.rpm
         return Features(standard, self.kind, np.where(speed > 0, speed, 1.0))
 
 
-def view(compute: Callable[["Features"], np.ndarray]) -> Any:
+def view(compute: Callable[[Features], np.ndarray]) -> Any:
     """A property that is computed once. `cached_property` would make all threads wait for each other."""
 
-    def get(self: "Features") -> np.ndarray:
+    def get(self: Features) -> np.ndarray:
         if (name := compute.__name__) not in self.views:
             whole, rows = self.part_of or (None, None)
             self.views[name] = compute(self) if whole is None else getattr(whole, name)[rows]
@@ -65,13 +65,13 @@ class Features:
     X: np.ndarray
     kind: Kind
     speed: np.ndarray  # relative to the usual one
-    part_of: tuple["Features", np.ndarray] | None = None
+    part_of: tuple[Features, np.ndarray] | None = None
     views: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.X)
 
-    def take(self, rows: np.ndarray) -> "Features":
+    def take(self, rows: np.ndarray) -> Features:
         """Some of the windows, perhaps several times each. Their views are computed once, for the whole."""
         return Features(self.X[rows], self.kind, self.speed[rows], (self, rows))
 

@@ -45,7 +45,7 @@ class Verdicts:
     def accepted(self) -> np.ndarray:
         return self.reason == ""
 
-    def take(self, rows: np.ndarray) -> "Verdicts":
+    def take(self, rows: np.ndarray) -> Verdicts:
         return Verdicts(self.reason[rows], self.score[rows], self.scores[rows], self.changed[rows])
 
 

@@ -21,7 +21,7 @@ class Side(NamedTuple):
     X: np.ndarray
     rpm: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Side":
+    def take(self, rows: np.ndarray | slice) -> Side:
         return Side(self.X[rows], self.rpm[rows])
 
 

@@ -108,7 +108,9 @@ def test_new_windows_have_a_skew_that_gaussian_codes_lack(method, rng):
 
 def test_the_divergence_agrees_with_torch():
     mean, spread = torch.tensor([[0.0, 1.5, -2]]), torch.tensor([[1.0, 0.2, 3]])
-    expected = torch.distributions.kl_divergence(*map(torch.distributions.Normal, (mean, 0), (spread, 1)))
+    expected = torch.distributions.kl_divergence(
+        *map(torch.distributions.Normal, (mean, 0), (spread, 1), strict=True)
+    )
     torch.testing.assert_close(divergence(mean, spread), expected.sum(-1))
 
 

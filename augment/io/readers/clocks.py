@@ -58,7 +58,7 @@ def usual_step(times: np.ndarray) -> float:
 def is_even(numbers: np.ndarray) -> bool:
     """Whether a column nearly always rises by about the same step, as a time does and a reading does not."""
     steps = np.diff(numbers.astype(float))
-    return (
+    return bool(
         len(steps) > 0
         and (steps > 0).mean() > 0.9
         and np.isclose(steps, np.median(steps), 0.3, 0).mean() > 0.8

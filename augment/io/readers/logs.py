@@ -21,7 +21,7 @@ class Origin(NamedTuple):
     day_first_assumed: bool = False
 
     @classmethod
-    def of_count(cls, seconds: float) -> "Origin":
+    def of_count(cls, seconds: float) -> Origin:
         """A count of seconds that is large enough is a Unix time."""
         return cls(seconds, 0.0, ((0, 0),)) if seconds > FIRST_UNIX_TIME else cls(seconds)
 

@@ -182,7 +182,7 @@ def _date(cell: str) -> datetime | None:
             [False] if re.match(r"\d{4}", cell) else [True] if re.match(r"\d+\.", cell) else [True, False]
         )
         readings = {parse(cell, dayfirst=first) for first in orders} if re.search(r"\d{4}", cell) else set()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return readings.pop() if len(readings) == 1 else None
 

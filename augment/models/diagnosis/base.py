@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from augment.data.context import Label
 from augment.data.windows import Windows
 from augment.models.base import BaseMethod, BaseTask, State
 from augment.models.preprocessing import Preprocessor
-
-Part = TypeVar("Part", bound="Method")
 
 
 class Labelled(NamedTuple):
@@ -27,7 +25,7 @@ class Task(BaseTask):
     source: Labelled
     target: Windows | None
     labelled_target: Labelled | None
-    pretrained: "Method | None" = None
+    pretrained: Method | None = None
     parts: Mapping[str, str] = field(default_factory=dict)
     false_alarms: float | None = None  # the share of healthy windows that may be called faulty
 
@@ -46,7 +44,7 @@ class Method(BaseMethod, ABC):
 
     limits_false_alarms: ClassVar = False  # whether it honours `Task.false_alarms` by itself
 
-    def part(self, kind: type[Part], name: str, state: State | None = None) -> Part:
+    def part[Part: Method](self, kind: type[Part], name: str, state: State | None = None) -> Part:
         """Another method for the same classes, as a member of this one."""
         shared = self.preprocessor, self.classes, self.healthy, self.network
         return kind(name, *shared, device=self.device, state=state or {})

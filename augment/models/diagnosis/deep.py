@@ -26,7 +26,8 @@ class Deep(Method):
 
     def fit(self, task: Task) -> None:
         # The user's own module may draw from torch's random state as it trains.
-        with nullcontext() if self.network is None else seeded(task.rng):
+        on_gpu = choose_device(self.device).type == "cuda"
+        with nullcontext() if self.network is None else seeded(task.rng, on_gpu=on_gpu):
             network = self.fresh_network(task.rng)
             if start := task.pretrained:
                 if "weights" not in start.state:

@@ -72,7 +72,7 @@ class Diagnoser(ClassifierMixin, Estimator):
         generator: str | None = DEFAULT_METHOD,
         rpm_range: tuple[float, float] | None = None,
         network: Any = None,
-        pretrained: "Diagnoser | PathLike | None" = None,
+        pretrained: Diagnoser | PathLike | None = None,
         parts: Mapping[str, str] | None = None,
         steps: int | None = None,
         unknown: bool = False,
@@ -118,7 +118,7 @@ class Diagnoser(ClassifierMixin, Estimator):
             raise InputError(
                 f"there is only one class, {self.classes_[0]}; record another, or make faults with simulate"
             )
-        sets = list(map(Labelled, known, np.split(positions, [len(source)])))
+        sets = list(map(Labelled, known, np.split(positions, [len(source)]), strict=False))
         classes, preprocessor = self.classes_.tolist(), Preprocessor.fit(source, usual_windows(source).X)
         healthy = next((k for k, label in enumerate(classes) if str(label) == str(source.healthy)), None)
         novelty = self._fit_novelty(preprocessor, sets) if self.unknown else None

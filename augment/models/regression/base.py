@@ -21,7 +21,7 @@ class Labelled(NamedTuple):
     X: np.ndarray
     value: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Labelled":
+    def take(self, rows: np.ndarray | slice) -> Labelled:
         return Labelled(self.X[rows], self.value[rows])
 
 

@@ -37,7 +37,7 @@ class FittedGenerator:
     state: GeneratorState
     generator: Generator
     gate: Gate | None
-    selectors: dict[Label, "Selector"]
+    selectors: dict[Label, Selector]
 
     @property
     def real(self) -> Windows:
@@ -98,7 +98,7 @@ def fit_gate(real: Windows, pass_rate: float, limits: np.ndarray | None) -> Gate
     return gate
 
 
-def fit_selectors(real: Windows, seed: int) -> dict[Label, "Selector"]:
+def fit_selectors(real: Windows, seed: int) -> dict[Label, Selector]:
     # It needs torch, which the rest of the gate does without.
     from augment.generators.latent.selection import Selector
 

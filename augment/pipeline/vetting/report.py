@@ -48,7 +48,7 @@ class QualityReport:
         return [section.finding for section in self._sections]
 
     @property
-    def verdicts(self) -> "pd.DataFrame":
+    def verdicts(self) -> pd.DataFrame:
         """A row per candidate. `window` is its row in the set, and a `score` above 1 is refused."""
         import pandas as pd
 

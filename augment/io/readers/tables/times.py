@@ -30,7 +30,7 @@ class Times(NamedTuple):
     origin: Origin
     unit_known: bool = True
 
-    def at(self, rows: np.ndarray) -> "Times":
+    def at(self, rows: np.ndarray) -> Times:
         first = self.seconds[rows[0]]
         return Times(
             self.seconds[rows] - first,
@@ -38,7 +38,7 @@ class Times(NamedTuple):
             self.unit_known,
         )
 
-    def at_rate(self, rate: float) -> "Times":
+    def at_rate(self, rate: float) -> Times:
         """Times in no stated unit count in the one that agrees best with the rate."""
         if self.unit_known or (step := usual_step(self.seconds)) == np.inf:
             return self
