@@ -25,6 +25,8 @@ SURROGATE_SHARE = 0.5
 # Some faults look like no healthy state with something added, and only their unmoved windows pass the gate.
 MOVED_SHARE = 0.7
 MIN_SEVERITY = 1.25
+# A healthy window has only noise to scale, and more of that can be a fault.
+HEALTHY_FACTOR = 1.1
 TIMING_WINDOWS, TIMING_SHARES = 24, np.array([0, 0.01, 0.02, 0.04, 0.08, 0.16])
 # `TimeWarp` moves a sample by this share of the window, as RMS, for each unit of its `max_spread`.
 SHIFT_BY_SPREAD = 0.085
@@ -68,7 +70,7 @@ class ProcessRecipe(Recipe):
         made = self.real_windows(label, count - fresh, rng)
         if self.surrogates and fresh:
             made = join([made, self.surrogates.sample({label: fresh}, rng)]).take(rng.permutation(count))
-        if label != self.context.healthy and (factor := self.severity.get(label)):
+        if factor := self.severity.get(label):
             made = self.transform(
                 made, Severity(healthy=self.healthy, min_factor=1 / factor, max_factor=factor), rng
             )

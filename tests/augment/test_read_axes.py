@@ -45,7 +45,7 @@ def write_uff(channels):
             "x": start + step * np.arange(len(values), dtype=float),
             "abscissa_axis_units_lab": unit,
         }
-        pyuff.UFF("a.uff").write_sets(facts | own, "add")
+        pyuff.UFF("a.uff").write_datasets(facts | own, "add")
     return "a.uff"
 
 

@@ -42,7 +42,7 @@ def write_uff(path, function=1):
             "data": values,
             "x": TIME,
         }
-        pyuff.UFF(path).write_sets(record | places | axes, "add")
+        pyuff.UFF(path).write_datasets(record | places | axes, "add")
 
 
 def write_mdf(path, *more):
@@ -195,7 +195,7 @@ def by_tdms(path):
 
 
 def by_uff(path):
-    return [pytest.importorskip("pyuff").UFF(str(path)).read_sets(0)["data"]]
+    return [pytest.importorskip("pyuff").UFF(str(path)).read_datasets(0)["data"]]
 
 
 @real

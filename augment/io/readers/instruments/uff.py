@@ -32,7 +32,7 @@ def read(path: Path, options: Options) -> Log:
                 "is cut off, or is no universal file, as it does not end with -1; export it again"
             )
     file = library.UFF(str(path))
-    sets = [file.read_sets(int(n)) for n in np.flatnonzero(file.get_set_types() == FUNCTION_SET)]
+    sets = [file.read_datasets(int(n)) for n in np.flatnonzero(file.get_dataset_types() == FUNCTION_SET)]
     records = [(own, size) for own in sets if (size := _seconds_per_unit(own))]
     titles = [_title(own) for own, _ in records]
     places = [f"{_title(own)} {own['rsp_node']}:{own['rsp_dir']}".strip() for own, _ in records]
