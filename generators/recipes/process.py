@@ -116,10 +116,8 @@ class ProcessRecipe(Recipe):
             self.severity = severity_factors(
                 np.arcsinh(residuals / nonzero(usual) / 10), self.y, MIN_SEVERITY
             )
-            most = (
-                max((own for label, own in self.severity.items() if label != self.context.healthy), default=1)
-                - 1
-            )
+            self.severity[self.context.healthy] = HEALTHY_FACTOR
+            most = max(self.severity.values()) - 1
             choices += [
                 "Faults move to the operating points of the healthy windows. Set points stay flat.",
                 f"Severity varies by up to {most:.0%}: as within each class, and less where two "

@@ -21,7 +21,7 @@ DB = 10 / np.log(10)  # in a unit of log power
 BANDS = 32
 SLIP = 1.03  # How far load moves the speed of an induction motor.
 PATH_DB = (1.0, 4.0)
-# A spectrum at another speed differs by about this much for each factor e of speed.
+# A spectrum at another speed differs by about this much for each factor e of speed, up to twice the speed.
 PATH_DB_BY_SPEED = 10.0
 GAIN = 1.5  # How far load and mounting move the RMS, where that is not what tells two classes apart.
 # A few windows show only part of the range, so a steady tone and its noise vary by so many standard deviations.
@@ -77,7 +77,8 @@ class VibrationRecipe(Recipe):
         if "rpm" in conditions:
             ratios = spread_over(conditions["rpm"], made.rpm, rng) / made.rpm
         made = self.at_speed(made, ratios, rng)
-        path = SizedPathChange(usual_db=np.hypot(self.path_db, PATH_DB_BY_SPEED * np.log(ratios)))
+        by_speed = PATH_DB_BY_SPEED * np.minimum(np.abs(np.log(ratios)), np.log(2))
+        path = SizedPathChange(usual_db=np.hypot(self.path_db, by_speed))
         made = self.transform(made, path, rng)
         return self.transform(made, Scaling(min_factor=1 / self.gain, max_factor=self.gain), rng)
 

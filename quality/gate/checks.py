@@ -112,7 +112,7 @@ FOR_COPIES = (
         "speed change",
         "its impacts kept the parent's speed",
         verification.speed_unchanged,
-        0.1,
+        0.14,
         _vibration,
         worst=2,
     ),

@@ -11,7 +11,7 @@ from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.quality.gate.features import Features
 from augment.quality.gate.impacts import Impacts
 from augment.signal.arrays import rms
-from augment.signal.spectra import nonzero
+from augment.signal.spectra import envelope_bands, nonzero
 
 NEIGHBOURS = 3
 NULL_WINDOWS, NULL_VALUES = 64, 2**18
@@ -23,11 +23,13 @@ class Modulation(NamedTuple):
     """How a class's envelope spectrum differs from that of Gaussian noise with the same power spectrum."""
 
     direction: np.ndarray
-    chance: float
+    chance: float  # what that noise itself scores
+    noise: np.ndarray  # (1, channels, bins): the RMS envelope spectrum of that noise
 
     def of(self, windows: Features) -> np.ndarray:
         """How much of it each window shows, in standard deviations of the noise's."""
-        return windows.envelope_bands.reshape(len(windows), -1) @ self.direction - self.chance
+        noise = envelope_bands(self.noise, windows.speed)
+        return (windows.envelope_bands - noise).reshape(len(windows), -1) @ self.direction - self.chance
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Reference:
         phases = np.random.default_rng(0).random((len(real), 1, spectrum.shape[-1]))
         noise = self._like(fft.irfft(spectrum * np.exp(2j * np.pi * phases), real.X.shape[-1]), real.speed)
         seen, null = (own.envelope_bands.reshape(len(own), -1) for own in (self.windows, noise))
-        excess, null, origin = seen - null.mean(0), null - null.mean(0), null.mean(0)
+        excess, null = seen - null.mean(0), null - null.mean(0)
         # Each window is tested along what the others show, or its own noise would pass for modulation.
         others = np.maximum(self.apart @ excess, 0)
         shown = (excess * others).sum(1) / nonzero((others @ null.T).std(1))
@@ -91,7 +93,8 @@ class Reference:
             return None
         direction = np.maximum(excess.mean(0), 0)
         direction /= nonzero((null @ direction).std())
-        return Modulation(direction, float(origin @ direction))
+        found = Modulation(direction, 0.0, np.sqrt(np.square(noise.envelope_spectrum).mean(0, keepdims=True)))
+        return found._replace(chance=float(found.of(noise).mean()))
 
     @property
     def _null_count(self) -> int:

@@ -20,6 +20,8 @@ from augment.models.diagnosis.fault_frequencies import Lines
 from augment.models.diagnosis.features import fit_features
 from augment.models.diagnosis.held_out import HeldOut
 from augment.models.spectral_features import usual_rpm
+from augment.signal.bearing import fault_named_by
+from augment.signal.fault_frequencies import FAULTS
 
 NETWORK = "network"
 # The network is too slow to train once a fold, and one fold proved a poorer guide than these shares.
@@ -54,6 +56,8 @@ class Ensemble(Method):
             list(run(jobs))
         # The network's weights lie at the top, so that other models can start from them.
         self.state |= network.state | {"members": quick.states, "lines": lines.state}
+        named = np.array([fault_named_by(str(label)) in FAULTS for label in self.classes])
+        self.state["only_simulated"] = named & ~np.isin(range(len(named)), held_out.y[held_out.real])
         self._weigh(quick, held_out, task.false_alarms or FALSE_ALARMS)
         if task.target is not None:
             self._adapt(quick, task.target)
@@ -102,12 +106,20 @@ class Ensemble(Method):
         trust = {name: stacking.trust(own["support"], views[own["view"]]) for name, own in states.items()}
         trust[NETWORK] = np.max(list(trust.values()), 0)
         by_member = members.predictions(states, views) | {NETWORK: by_network}
+        # Held-out simulations cannot show which real fault a learned member would take for which.
+        alike = np.outer(np.ptp(by_lines, axis=1) > 0, self.state["only_simulated"])
         scores = sum(weights.values()) * np.log(by_lines)
         for name, probabilities in by_member.items():
-            scores += weights[name] * trust[name][:, None] * scores_of(probabilities)
+            scores += weights[name] * trust[name][:, None] * scores_of(_evened(probabilities, alike))
         if self.healthy is not None:
             scores[:, self.healthy] += self.state["healthy_bias"]
         return softmax(scores, axis=1)
+
+
+def _evened(probabilities: np.ndarray, alike: np.ndarray) -> np.ndarray:
+    """Each window's probabilities, shared equally among the classes that are marked for it."""
+    mean = (probabilities * alike).sum(1, keepdims=True) / np.maximum(alike.sum(1, keepdims=True), 1)
+    return np.where(alike, mean, probabilities)
 
 
 def _run(shared: None, job: Callable[[], None]) -> None:
