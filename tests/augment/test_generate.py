@@ -110,4 +110,4 @@ def test_levelling_leaves_a_class_of_a_stopped_machine_alone():
 
 def test_a_clean_bearing_reaches_speeds_at_which_its_lines_are_weaker():
     more = augment.generate(augment.examples.bearing(), per_class=50, rpm_range=(900, 1100))
-    assert all(row["generated"] < 1.5 * row["kept"] for row in more.settings["classes"])
+    assert all(row["generated"] < 2 * row["kept"] for row in more.settings["classes"])

@@ -17,6 +17,7 @@ from augment.models.preprocessing import Preprocessor
 from augment.signal import spectra
 from augment.signal.indicators import SEGMENTS, compressed_waveform_indicators, condition_indicators
 
+BY_AMPLITUDE = "waveform indicators"
 SPECTRUM_BANDS = 64
 TREES, FOLD_TREES = 120, 30
 # Self-training takes the surest part of each class. A class with fewer than so many counts for less.
@@ -42,6 +43,7 @@ MEMBERS: dict[Kind, dict[str, Member]] = {
         "spectrum, real only": Member("features", _linear, real_only=True),
         "envelope spectrum": Member("envelope", _linear),
         "condition indicators": Member("indicators", _linear),
+        BY_AMPLITUDE: Member("waveform", _linear),
     },
     "process": {
         "channel statistics": Member("features", fit_forest),
@@ -70,12 +72,17 @@ def views_of(windows: Windows, preprocessor: Preprocessor, state: State) -> View
         if state["rpm"]
         else np.ones(len(windows))
     )
+    waveform = compressed_waveform_indicators(X)
     envelope = [
         spectra.envelope_bands(spectra.envelope_spectrum(X), speed.repeat(parts)),
         spectra.centred(spectra.log_spectrum(X, SPECTRUM_BANDS)),
-        compressed_waveform_indicators(X),
+        waveform,
     ]
-    by_part = {"indicators": condition_indicators(X, "vibration"), "envelope": np.concatenate(envelope, -1)}
+    by_part = {
+        "waveform": waveform,
+        "indicators": condition_indicators(X, "vibration"),
+        "envelope": np.concatenate(envelope, -1),
+    }
     return views | {
         name: F.reshape(len(windows), parts, -1).mean(1, np.float32) for name, F in by_part.items()
     }

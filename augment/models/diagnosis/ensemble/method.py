@@ -87,7 +87,9 @@ class Ensemble(Method):
         self.state["healthy_bias"] = healthy_bias(healthy, self.healthy, false_alarms)
         share = NETWORK_SHARE[self.preprocessor.kind]
         self.state["member_weights"] = dict(zip(names, ((1 - share) * weights).tolist(), strict=True))
-        self.state["member_weights"][NETWORK] = float(share * weights.sum())
+        # The network cannot see RMS, so it gains nothing from the weight of a member that lives on it.
+        beside = [name != members.BY_AMPLITUDE for name in names]
+        self.state["member_weights"][NETWORK] = float(share * weights[beside].sum())
 
     def _adapt(self, quick: members.Quick, target: Windows) -> None:
         """Favour the members that agree with the rest on the target, and let the quick ones learn its pseudo-labels."""
