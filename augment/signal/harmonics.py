@@ -24,9 +24,13 @@ def strongest_tone(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def harmonic_waves(fundamental: np.ndarray, count: int, times: np.ndarray) -> np.ndarray:
     """The (n, 2 * count, length) cosines and sines of each window's first harmonics, 0 where they would alias."""
-    frequencies = fundamental[:, None, None] * np.arange(1, count + 1)[:, None]
-    angles = (2 * np.pi * (frequencies * times[..., None, :] % 1)).astype(np.float32)
-    return np.concatenate([np.cos(angles), np.sin(angles)], 1) * np.tile(frequencies < 0.49, (1, 2, 1))
+    orders, cycles = np.arange(1, count + 1, dtype=np.float32), fundamental[:, None] * times
+    angles = (2 * np.pi * (cycles - np.rint(cycles))).astype(np.float32)[:, None] * orders[:, None]
+    waves = np.empty((len(angles), 2, *angles.shape[1:]), np.float32)
+    np.cos(angles, out=waves[:, 0])
+    np.sin(angles, out=waves[:, 1])
+    waves.swapaxes(1, 2)[fundamental[:, None] * orders >= 0.49] = 0
+    return waves.reshape(len(waves), 2 * count, -1)
 
 
 def harmonic_weights(ac: np.ndarray, waves: np.ndarray) -> np.ndarray:

@@ -78,7 +78,7 @@ def envelope_bands(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.
     bins = spectrum.shape[-1]
     edges = np.unique(np.geomspace(16, 16 + max(bins // 4, 8), ENVELOPE_BANDS + 1).round()) - 15
     edges = np.clip((edges - 0.5) * np.reshape(speed, (-1, 1, 1)) + 0.5, 0, bins - 1)
-    power = np.square(spectrum, dtype=np.float64)
+    power = np.square(spectrum[..., : int(edges.max()) + 1], dtype=np.float64)
     whole = edges.astype(int)
     below = np.take_along_axis(power.cumsum(-1), whole, -1)
     below -= (1 - edges % 1) * np.take_along_axis(power, whole, -1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import KernelCenterer
 from sklearn.svm import SVC
 
@@ -71,8 +71,15 @@ def separability(first: np.ndarray, second: np.ndarray, seed: int) -> float:
     both = np.concatenate([first, second])
     side = np.arange(len(both)) < len(first)
     folds = StratifiedKFold(min(4, len(first), len(second)), shuffle=True, random_state=seed)
-    judge = SVC(kernel="precomputed", class_weight="balanced")
-    return float(cross_val_score(judge, _gram(both), side, cv=folds, scoring="roc_auc").mean())
+    gram, areas = _gram(both), []
+    # On sets this small, `cross_val_score` spends most of its time checking arguments.
+    for train, test in folds.split(side, side):
+        judge = SVC(kernel="precomputed", class_weight="balanced").fit(
+            gram[np.ix_(train, train)], side[train]
+        )
+        scores = gram[np.ix_(test, train[judge.support_])] @ judge.dual_coef_[0]
+        areas.append(np.sign(scores[side[test], None] - scores[~side[test]]).mean() / 2 + 0.5)
+    return float(np.mean(areas))
 
 
 def _gram(vectors: np.ndarray) -> np.ndarray:

@@ -35,7 +35,9 @@ class Copies:
         last, slower = X.shape[-1] - 1, self.windows.speed < self.parents.speed
         times = np.arange(last + 1) * np.exp(np.where(slower, -pace, pace))[:, None] + (pace[:, None] > 0) / 2
         return Features(
-            at_times(X, (times % (2 * last)).astype(np.float32)), self.parents.kind, self.parents.speed
+            at_times(X, (times - np.floor(times / (2 * last)) * (2 * last)).astype(np.float32)),
+            self.parents.kind,
+            self.parents.speed,
         )
 
 
