@@ -105,7 +105,7 @@ def test_shift_delays_by_what_it_records(rng):
 
 
 @pytest.mark.parametrize("kind", [t.Stretch, t.Retuning])
-def test_stretching_moves_rhythm_and_resonance_alike(rng, kind):
+def test_stretching_moves_impacts_and_resonance_alike(rng, kind):
     X = vibration("inner", 20, rng)
     made = kind(min_ratio=1.2, max_ratio=1.2)(X)
     assert envelope_peak_hz(made) == pytest.approx(INNER_HZ / 1.2, rel=0.01)
@@ -128,7 +128,7 @@ def test_a_phase_shift_keeps_the_beat_across_its_seam(rng):
     assert len(set(made.argmax(1))) > 10
 
 
-def test_a_path_change_alters_the_spectrum_by_its_size_and_not_the_rhythm(rng):
+def test_a_path_change_alters_the_spectrum_by_its_size_and_not_the_impacts(rng):
     white = rng.normal(size=(1, 2**16))
     bands = [
         np.square(np.abs(np.fft.rfft(X)[0, 1:])).reshape(256, -1).mean(1)
