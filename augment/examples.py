@@ -38,6 +38,17 @@ PUMP_FAULTS = {
 def bearing(*, healthy: int = 40, faulty: int = 10, rpm: float = 1800, seed: int = 0) -> Windows:
     """Vibration of a 6205 bearing: `healthy` windows, and `faulty` of each of three faults.
 
+    Parameters
+    ----------
+    healthy, faulty : int
+        How many windows.
+    rpm : float
+        The shaft speed.
+    seed : int
+        The same seed gives the same result.
+
+    Examples
+    --------
     >>> bearing(healthy=4, faulty=1)
     <Windows: 7 of 1 x 2048 samples, 4 classes, 0 synthetic>
     """
@@ -61,6 +72,15 @@ def bearing(*, healthy: int = 40, faulty: int = 10, rpm: float = 1800, seed: int
 def pump(*, healthy: int = 200, faulty: int = 5, seed: int = 0) -> Windows:
     """Minutes of four sensors on a pump at 70 to 100% load: `healthy` windows, and `faulty` of each of three faults.
 
+    Parameters
+    ----------
+    healthy, faulty : int
+        How many windows.
+    seed : int
+        The same seed gives the same result.
+
+    Examples
+    --------
     >>> pump(healthy=4, faulty=1)
     <Windows: 7 of 4 x 60 samples, 4 classes, 0 synthetic>
     """

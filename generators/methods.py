@@ -31,10 +31,10 @@ METHODS = {
     "waveform-wgan-gp": "gan.waveform.WaveformGAN",
     "surrogate": "surrogates.Surrogates",
     "simulator": "bearing.fitted.FittedSimulator",
-    "smote": "oversampling.Smote",
-    "borderline-smote": "oversampling.BorderlineSmote",
-    "adasyn": "oversampling.Adasyn",
-    "smote-noise": "oversampling.SmoteWithNoise",
+    "smote": "smote.Smote",
+    "borderline-smote": "smote.BorderlineSmote",
+    "adasyn": "smote.Adasyn",
+    "smote-noise": "smote.SmoteWithNoise",
     "dba": "oversampling.BarycentreAveraging",
     "vae": "latent.vae.VariationalAutoencoder",
     "bigan": "latent.bigan.BidirectionalGAN",
@@ -59,12 +59,20 @@ class Options:
     loss: str = LOSSES[0]
     steps: int | None = None
     device: str = "cpu"
+    sampler: Any = None  # The user's imbalanced-learn oversampler, whose class `method` then names.
 
     def __post_init__(self) -> None:
-        for name, choices in (("method", METHODS), ("loss", LOSSES), ("device", ("auto", "cpu", "cuda"))):
+        methods = METHODS if self.sampler is None else (self.method,)
+        for name, choices in (("method", methods), ("loss", LOSSES), ("device", ("auto", "cpu", "cuda"))):
             require_choice(getattr(self, name), choices, name)
         if self.loss != LOSSES[0] and self.method != "cgan":
             raise InputError(f"the loss is a choice only for --method cgan, not for {self.method}")
+
+    @property
+    def generator(self) -> Any:
+        if self.sampler is None:
+            return generator_named(self.method)
+        return class_named(self.method, {self.method: "smote.OwnSampler"}, "augment.generators", "method")
 
 
 def generator_named(name: str) -> Any:

@@ -13,6 +13,19 @@ def frechet(A: ArrayLike, B: ArrayLike, *, kind: Kind | None = None) -> float:
     """Return the squared Fréchet distance between the features of real windows A and of others, B.
 
     It grows as sets shrink, so compare it only at equal sizes. `kind` is inferred from A by default.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    kind : Kind
+        `vibration` or `process`, which sets the features.
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> bool(frechet(A[:20], A[20:]) < frechet(A[:20], 3 * A[20:] + 1))
+    True
     """
     return frechet_distance(*_features(A, B, kind))
 
@@ -21,6 +34,21 @@ def classifier_score(A: ArrayLike, B: ArrayLike, *, kind: Kind | None = None, se
     """Return how well a classifier tells A from B by their features: 0.5 is chance, and 1 is always.
 
     It is a cross-validated area under the ROC curve. Well below 0.5 suggests that B holds copies of A.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    kind : Kind
+        `vibration` or `process`, which sets the features.
+    seed : int
+        The same seed gives the same result.
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> classifier_score(A[:20], A[20:] + 9, kind="process")
+    1.0
     """
     return separability(*_features(A, B, kind), seed)
 

@@ -103,3 +103,9 @@ def test_links_lead_somewhere(page):
 def test_the_reference_shows_the_whole_api():
     reference = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
     assert [name for name in augment.__all__ if f"`{name}" not in reference] == []
+
+
+def test_every_public_name_has_an_example():
+    modules = (augment, augment.metrics, augment.transforms)
+    named = [getattr(module, name) for module in modules for name in module.__all__]
+    assert [own for own in named if callable(own) and "Examples\n--------\n>>> " not in own.__doc__] == []

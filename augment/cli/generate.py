@@ -105,7 +105,7 @@ def generate(
                 **options.given(pass_rate=pass_rate),
             )
         except augment.ShortfallError as error:
-            result, out, shortfall = error.partial, partial, str(error)
+            result, out, shortfall = error.partial, partial, error.args[0]
         result.save(out)
     show_summary(result, out)
     if shortfall:

@@ -58,9 +58,9 @@ def running() -> Iterator[Progress]:
 
     class Notes(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if record.getMessage() not in said:
-                said.add(record.getMessage())
-                held.append(record.getMessage())
+            if (note := vars(record)["for_terminal"]) not in said:
+                said.add(note)
+                held.append(note)
 
     def release_notes() -> None:
         while held:
@@ -87,11 +87,13 @@ def running() -> Iterator[Progress]:
         with bar, reserving():
             yield progress
         release_notes()
-    except (InputError, OSError) as error:
-        cause = (
-            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+    except InputError as error:
+        say(f"Error: {error.args[0]}", stderr=True)
+        raise typer.Exit(FAILED) from None
+    except OSError as error:
+        say(
+            f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}", stderr=True
         )
-        say(f"Error: {cause}", stderr=True)
         raise typer.Exit(FAILED) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

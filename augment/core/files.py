@@ -50,7 +50,7 @@ def reading(path: PathLike, expected: str) -> Iterator[None]:
             )
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error.args[0]}") from None
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
     except PermissionError:

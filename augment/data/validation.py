@@ -18,6 +18,8 @@ def samples(values: Any, *, channels_named: bool) -> np.ndarray:
         X = np.asanyarray(values)
     except ValueError:
         raise InputError("the windows differ in length; cut them to one") from None
+    if hasattr(values, "toarray"):
+        raise InputError("X is sparse, and windows are dense; pass X.toarray()")
     if X.dtype.kind not in "fiub":
         raise InputError(f"X must hold real numbers, not {X.dtype}")
     if X.ndim not in (2, 3):

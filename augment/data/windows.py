@@ -24,6 +24,19 @@ from augment.signal.bearing import Geometry
 class Windows:
     """Samples shaped (n, channels, length), which may be disk-backed. docs/files.md describes each part.
 
+    Parameters
+    ----------
+    X : ndarray
+        The samples. An (n, length) array has one channel.
+    y, value : ndarray
+        A label, or a numeric target, for each window.
+    group : ndarray
+        What a split keeps together, such as a machine.
+    rate, rpm, bearing : float
+        Samples a second, the shaft speed, and the name or dimensions of the bearing.
+
+    Examples
+    --------
     >>> data = Windows(np.zeros((3, 100)), ["normal", "normal", "leak"], rate=50)
     >>> data[data.y == "normal"].X.shape
     (2, 1, 100)

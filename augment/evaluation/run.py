@@ -44,21 +44,41 @@ def evaluate(
 
     For windows with values, it compares the soft sensors of docs/soft-sensors.md.
 
-    Args:
-        data: Labelled windows. Synthetic ones are left out, as their parents may be in the test. So are
-            those from a stopped machine.
-        hold_out: The column whose values are held out in turn; `group` by default.
-        methods: Names of generators and of diagnosis methods. In a mapping, a name may stand for your own
-            function, from training `Windows` and a seed to the `Windows` to train on.
-        classifier: What the generators' windows train: a diagnosis method's name, or your own scikit-learn
-            classifier of (n, channels, length) arrays.
-        shots: Train on only this many windows of each fault.
-        seeds: How many times to repeat it all.
-        steps: How long each network trains. Comparing methods needs fewer than a final model does.
-        seed: The first seed.
-        device: Where networks run: `auto`, `cpu` or `cuda`.
-        scheduler: The address of a Dask scheduler, or a client, to run the folds on.
-        progress: Called with a stage's name, the work done, and the work in all.
+    Parameters
+    ----------
+    data : Windows
+        Labelled windows. Synthetic ones are left out, as their parents may be in the test. So are those from a
+        stopped machine.
+    hold_out : str
+        The column whose values are held out in turn; `group` by default.
+    methods : Iterable[str] or Mapping[str, OwnGenerator]
+        Names of generators and of diagnosis methods. In a mapping, a name may stand for your own function, from
+        training `Windows` and a seed to the `Windows` to train on.
+    classifier
+        What the generators' windows train: a diagnosis method's name, or your own scikit-learn classifier of (n,
+        channels, length) arrays.
+    shots : int
+        Train on only this many windows of each fault.
+    seeds : int
+        How many times to repeat it all.
+    steps : int
+        How long each network trains. Comparing methods needs fewer than a final model does.
+    seed : int
+        The first seed.
+    device : str
+        Where networks run: `auto`, `cpu` or `cuda`.
+    scheduler : Scheduler
+        The address of a Dask scheduler, or a client, to run the folds on.
+    progress : callable
+        Called with a stage's name, the work done, and the work in all.
+
+    Examples
+    --------
+    >>> from augment.examples import pump
+    >>> data = pump(healthy=20, faulty=8)
+    >>> result = evaluate(data, methods=["noise"], classifier="features", seeds=1)
+    >>> "noise" in result.summary.index
+    True
     """
     require_windows(data)
     named = dict(methods) if isinstance(methods, Mapping) else dict.fromkeys(methods)

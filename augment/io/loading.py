@@ -55,29 +55,51 @@ def load(
 ) -> Windows:
     """Read a window set, or cut recordings into windows. docs/files.md describes each kind of input.
 
-    Args:
-        path: A manifest, a folder, a table, a recording or a window set. Or else a DataFrame, a
-            (time, channels) array, or a dict from each label to one of those or a list of them.
-        window: Samples in a window. By default, it is chosen from the rate and the speed.
-        hop: Samples from one window's start to the next; by default `window`, or 1 with values.
-        rate: Samples a second, where the files do not say.
-        rpm: The shaft speed, where the files do not say.
-        bearing: The bearing's catalogue name, or its four dimensions as text.
-        channels: The channels to read, each by name, part of a name, or position from 0.
-        healthy_label: The healthy class, if it is not called `normal` or `healthy`.
-        kind: `vibration` or `process`, if it should not be inferred from the signals.
-        label_column: A table's column of labels, if its name does not show that.
-        label_level: Which level of folders names the classes, counted from 1.
-        value_column: A table's column of numbers to estimate, by name or position from 0. Each window takes
-            the one at its last sample, and blank cells give NaN.
-        remaining_life: Give each window, as its value, the time until the end of its run.
-        life_cap: The most remaining life that a window is given.
-        time_column: A table's column of times, if its name does not show that.
-        run_column: Likewise, the column that tells its runs apart.
-        rows: Whether a table's rows are `samples`, `windows` or `channels`, where that is in doubt.
-        sheet: The sheet of a workbook that has several.
-        encoding: That of text files, if it is not UTF-8.
+    Parameters
+    ----------
+    path : path or Any
+        A manifest, a folder, a table, a recording or a window set. Or else a DataFrame, a (time, channels) array,
+        or a dict from each label to one of those or a list of them.
+    window : int
+        Samples in a window. By default, it is chosen from the rate and the speed.
+    hop : int
+        Samples from one window's start to the next; by default `window`, or 1 with values.
+    rate : float
+        Samples a second, where the files do not say.
+    rpm : float
+        The shaft speed, where the files do not say.
+    bearing : str
+        The bearing's catalogue name, or its four dimensions as text.
+    channels : Channels
+        The channels to read, each by name, part of a name, or position from 0.
+    healthy_label : Label
+        The healthy class, if it is not called `normal` or `healthy`.
+    kind : str
+        `vibration` or `process`, if it should not be inferred from the signals.
+    label_column : str
+        A table's column of labels, if its name does not show that.
+    label_level : int
+        Which level of folders names the classes, counted from 1.
+    value_column : str or int
+        A table's column of numbers to estimate, by name or position from 0. Each window takes the one at its last
+        sample, and blank cells give NaN.
+    remaining_life : bool
+        Give each window, as its value, the time until the end of its run.
+    life_cap : float
+        The most remaining life that a window is given.
+    time_column : str
+        A table's column of times, if its name does not show that.
+    run_column : str
+        Likewise, the column that tells its runs apart.
+    rows : str
+        Whether a table's rows are `samples`, `windows` or `channels`, where that is in doubt.
+    sheet : str
+        The sheet of a workbook that has several.
+    encoding : str
+        That of text files, if it is not UTF-8.
 
+    Examples
+    --------
     >>> load({"normal": np.zeros(100), "leak": np.ones(50)}, window=25).y.tolist()
     ['normal', 'normal', 'normal', 'normal', 'leak', 'leak']
     """

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
 from augment.core.files import PathLike
+from augment.core.seeds import RandomState, seed_from
 from augment.data.storage import batches
 from augment.data.windows import Windows
 from augment.io.bundles import read_bundle, write_bundle
@@ -17,13 +20,25 @@ from augment.models.base import State
 from augment.models.preprocessing import Preprocessor
 
 FORMAT_VERSION = 2
-# These belong to the program that opens a file, not to what was learned.
-UNSAVED_OPTIONS = ("device", "network", "pretrained")
+# These belong to the program that opens a file, or are already part of what was learned.
+UNSAVED_OPTIONS = ("device", "network", "pretrained", "random_state", "class_weight")
 
 
 class Estimator(BaseEstimator, ABC):
     file_kind: ClassVar[str]
     preprocessor_: Preprocessor
+    seed: int
+    random_state: RandomState
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+    @property
+    def n_features_in_(self) -> int:
+        """The samples of a window, in all channels."""
+        return len(self.preprocessor_.unit) * self.preprocessor_.length
 
     def save(self, path: PathLike) -> None:
         """Write one file of JSON and safetensors, with the estimator's own preprocessing."""
@@ -54,6 +69,9 @@ class Estimator(BaseEstimator, ABC):
     @abstractmethod
     def _restore(self, saved: State) -> None:
         """The reverse of `_learned`."""
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(seed_from(self.random_state, self.seed))
 
     def _batches(self, windows: Windows) -> Iterator[Windows]:
         check_is_fitted(self, "preprocessor_")

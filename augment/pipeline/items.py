@@ -1,6 +1,7 @@
 """Whatever a training loop holds, seen as (window, label) items, and as `Windows` to learn from."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,12 @@ import torch
 
 from augment.core.errors import InputError
 from augment.data.context import Label
+from augment.data.schema import NO_PARENT
 from augment.data.selection import labels_of
 from augment.data.windows import Windows
 from augment.pipeline.generation.fitting import FIT_VALUES, FIT_WINDOWS_PER_CLASS
+
+type Key = int | str
 
 
 class Items:
@@ -19,7 +23,7 @@ class Items:
     _data: Any
     _y: Any
 
-    def __init__(self, data: Any, y: Any, time_axis: int, seed: int) -> None:
+    def __init__(self, data: Any, y: Any, keys: tuple[Key, Key], time_axis: int, seed: int) -> None:
         self._data, self._y = (data.X, labels_of(data)) if isinstance(data, Windows) else (data, y)
         if isinstance(data, Windows) and data.value is not None:
             self._y = data.value.astype(np.float32)
@@ -28,56 +32,82 @@ class Items:
         if not len(data) or (self._y is not None and len(self._y) != len(data)):
             raise InputError(f"there are {len(data)} windows; give at least one, and a label for each")
         self._y = np.asarray(self._y) if hasattr(self._y, "to_numpy") else self._y
-        self._time_axis, self._example = time_axis, self[0][0]
+        self._keys, self._time_axis = keys if self._y is None else (0, 1), time_axis
+        self._example = self._parts(self[0])[0]
+        self._templates: list[Any] = []  # the items of `windows`, without their samples
         self._dtype = _as_array(self._example).dtype
         if isinstance(data, Windows):
             self.windows, self.counts = data, Counter(labels_of(data).tolist())
-            self._labels = {label.item(): label for label in np.unique(labels_of(data))}
+            self._usual = {label.item(): (None, label) for label in np.unique(labels_of(data))}
         else:
             self._survey(np.random.default_rng(seed))
 
     def __len__(self) -> int:
         return len(self._data)
 
-    def __getitem__(self, index: int) -> tuple[Any, Any]:
+    def __getitem__(self, index: int) -> Any:
         if self._y is None:
-            item = self._data[index]
-            if not isinstance(item, tuple | list) or len(item) != 2:
-                raise InputError(
-                    f"item {index} of the dataset is not a pair of a window and a label; return just those two"
-                )
-            return item[0], item[1]
+            return self._data[index]
         window = self._data[index]
         # torch warns of a read-only array, and a training loop may write to what it gets.
         return np.array(window) if isinstance(window, np.ndarray) else window, self._y[index]
 
-    def dress(self, window: np.ndarray, label: Label) -> tuple[Any, Any]:
-        """A (channels, length) window and its label, in the shapes and types of the real items."""
+    def item_of(self, window: np.ndarray, label: Label, parent: int) -> Any:
+        """An item like the real ones. Its other fields are those of `parent`, a row of `windows` or NO_PARENT."""
+        template = self._templates[parent] if self._templates and parent != NO_PARENT else self._usual[label]
+        return _with_field(template, self._keys[0], self._like_example(window))
+
+    def _parts(self, item: Any) -> tuple[Any, Any]:
+        keys = (
+            list(item)
+            if isinstance(item, Mapping)
+            else range(len(item) if isinstance(item, tuple | list) else 0)
+        )
+        if not all(key in keys for key in self._keys):
+            raise InputError(
+                f"an item has the fields {list(keys)}, not a window at {self._keys[0]!r} and a label at "
+                f"{self._keys[1]!r}; return a tuple or a dict, and name the two with window_key and label_key"
+            )
+        return item[self._keys[0]], item[self._keys[1]]
+
+    def _like_example(self, window: np.ndarray) -> Any:
+        """A (channels, length) window, in the shape and type of the real ones."""
         example = self._example
         window = window[0] if np.ndim(example) == 1 else np.moveaxis(window, -1, self._time_axis)
         if self._dtype.kind != "f":
             bounds = np.iinfo(self._dtype)
             window = np.rint(window).clip(bounds.min, bounds.max)
         if isinstance(example, torch.Tensor):
-            return torch.from_numpy(np.ascontiguousarray(window)).to(example), self._labels[label]
+            return torch.from_numpy(np.ascontiguousarray(window)).to(example)
         window = window.astype(self._dtype, order="C")
-        return window if isinstance(example, np.ndarray) else window.tolist(), self._labels[label]
+        return window if isinstance(example, np.ndarray) else window.tolist()
 
     def _survey(self, rng: np.random.Generator) -> None:
-        self.counts, self._labels = Counter[Label](), {}
-        sample: dict[Label, list[np.ndarray]] = {}
+        self.counts, self._usual = Counter[Label](), {}
+        sample: dict[Label, list[tuple[np.ndarray, Any]]] = {}
         most = int(np.clip(FIT_VALUES // 4 // _as_array(self._example).size, 10, FIT_WINDOWS_PER_CLASS))
         for index in range(len(self)):
-            item = self[index]
-            name = _name_of(item[1])
-            self._labels.setdefault(name, item[1])
+            window, label = self._parts(item := self[index])
+            name, template = _name_of(label), _with_field(item, self._keys[0], None)
+            self._usual.setdefault(name, template)
             self.counts[name] += 1
             kept, place = sample.setdefault(name, []), int(rng.integers(self.counts[name]))
             if len(kept) < most or place < most:  # Reservoir sampling
                 place = len(kept) if len(kept) < most else place
-                kept[place : place + 1] = [np.moveaxis(_as_array(item[0]), self._time_axis, -1).copy()]
+                kept[place : place + 1] = [
+                    (np.moveaxis(_as_array(window), self._time_axis, -1).copy(), template)
+                ]
         labels = np.array([name for name, kept in sample.items() for _ in kept])
-        self.windows = Windows([window for kept in sample.values() for window in kept], labels)  # type: ignore[arg-type]
+        self.windows = Windows([window for kept in sample.values() for window, _ in kept], labels)  # type: ignore[arg-type]
+        self._templates = [template for kept in sample.values() for _, template in kept]
+
+
+def _with_field(item: Any, key: Key, value: Any) -> Any:
+    """A copy of a dict, tuple, named tuple or list."""
+    if isinstance(item, Mapping):
+        return {**item, key: value}
+    fields = [value if place == key else own for place, own in enumerate(item)]
+    return getattr(type(item), "_make", type(item))(fields)
 
 
 def _as_array(values: Any) -> np.ndarray:

@@ -18,6 +18,17 @@ def add_at_snr(X: Array, unit_noise: Array, snr_db: Array) -> Array:
 class Noise(Transform):
     """Add Gaussian noise whose power falls as frequency to the `exponent`: 0 is white, 1 pink and 2 brown.
 
+    Parameters
+    ----------
+    min_snr_db, max_snr_db : float
+        The range of the signal-to-noise ratio.
+    exponent : float
+        The colour of the noise.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
     >>> X = np.sin(np.arange(50_000))[None]
     >>> round(float((Noise(min_snr_db=20, max_snr_db=20)(X, seed=0) - X).std() / X.std()), 2)
     0.1
@@ -43,7 +54,21 @@ class Noise(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class Scaling(Transform):
-    """Scale all channels by one factor."""
+    """Scale all channels by one factor.
+
+    Parameters
+    ----------
+    min_factor, max_factor : float
+        The range of the factor.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Scaling()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     min_factor: float = 0.8
     max_factor: float = 1.25
@@ -57,7 +82,23 @@ class Scaling(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class MagnitudeWarp(Transform):
-    """Scale by a smooth random curve (Um et al. 2017), whose log has a standard deviation up to `max_spread`."""
+    """Scale by a smooth random curve (Um et al. 2017), whose log has a standard deviation up to `max_spread`.
+
+    Parameters
+    ----------
+    max_spread : float
+        The largest standard deviation.
+    knots : int
+        How many random values the curve is made from.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> MagnitudeWarp()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     max_spread: float = 0.2
     knots: int = 4
@@ -75,7 +116,23 @@ class MagnitudeWarp(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class Drift(Transform):
-    """Add a slow wander to each channel, of up to `max_share` of its own standard deviation."""
+    """Add a slow wander to each channel, of up to `max_share` of its own standard deviation.
+
+    Parameters
+    ----------
+    max_share : float
+        The largest share.
+    knots : int
+        How many random values the curve is made from.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Drift()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     max_share: float = 0.3
     knots: int = 3

@@ -93,7 +93,20 @@ class Transform(Step):
 
 
 class Compose(Step):
-    """Apply transforms in turn."""
+    """Apply transforms in turn.
+
+    Parameters
+    ----------
+    steps : Step
+        The transforms, in order.
+
+    Examples
+    --------
+    >>> from augment.transforms import Noise, TimeWarp
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Compose(TimeWarp(), Noise())(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     def __init__(self, *steps: Step) -> None:
         self.steps = steps

@@ -21,7 +21,23 @@ class AgainstHealthy(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class Severity(AgainstHealthy):
-    """Make the fault milder or worse. Set points, which `healthy` windows hold flat, and pinned channels stay."""
+    """Make the fault milder or worse. Set points, which `healthy` windows hold flat, and pinned channels stay.
+
+    Parameters
+    ----------
+    healthy : ndarray
+        Healthy windows, shaped (m, channels, length).
+    min_factor, max_factor : float
+        The range of the factor.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Severity(healthy=X)(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     min_factor: float = 0.8
     max_factor: float = 1.25
@@ -35,7 +51,21 @@ class Severity(AgainstHealthy):
 
 @dataclass(frozen=True, kw_only=True)
 class OperatingPoint(AgainstHealthy):
-    """Move the fault onto the operating point of one of the `healthy` windows."""
+    """Move the fault onto the operating point of one of the `healthy` windows.
+
+    Parameters
+    ----------
+    healthy : ndarray
+        Healthy windows, shaped (m, channels, length).
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> OperatingPoint(healthy=X)(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
         donor = rng.integers(len(self.healthy), size=shape[0])

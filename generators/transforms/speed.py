@@ -30,6 +30,21 @@ class SpeedChange(Transform):
     The resonances are filtered out, the excitation that is left is played at the new speed, and the resonances
     ring again. One speed cannot show whether a tone follows the shaft. So half the windows are resampled, which
     moves the tones, and in the others short grains are spaced anew, which leaves them.
+
+    Parameters
+    ----------
+    min_ratio, max_ratio : float
+        The range of the ratio.
+    min_exponent, max_exponent : float
+        The range of the power of speed that RMS follows.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> SpeedChange()(X, seed=0).shape
+    (8, 1, 256)
     """
 
     min_ratio: float = 0.95

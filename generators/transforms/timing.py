@@ -29,7 +29,25 @@ def _times_at_pace(pace: Array) -> Array:
 
 @dataclass(frozen=True, kw_only=True)
 class TimeWarp(Retiming):
-    """Let the pace wander smoothly (Um et al. 2017), by a share whose standard deviation is up to `max_spread`."""
+    """Let the pace wander smoothly (Um et al. 2017), by a share whose standard deviation is up to `max_spread`.
+
+    Parameters
+    ----------
+    max_spread : float
+        The largest standard deviation.
+    knots : int
+        How many random values the curve is made from.
+    interpolate : bool
+        False takes the nearest samples, which keeps steps sharp.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> TimeWarp()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     max_spread: float = 0.05
     knots: int = 4
@@ -47,7 +65,23 @@ class TimeWarp(Retiming):
 
 @dataclass(frozen=True, kw_only=True)
 class WindowWarp(Retiming):
-    """Speed up or slow down one stretch that is a `share` of the window (Le Guennec et al. 2016)."""
+    """Speed up or slow down one stretch that is a `share` of the window (Le Guennec et al. 2016).
+
+    Parameters
+    ----------
+    max_ratio : float
+        The most times faster or slower.
+    share : float
+        The share of the window that changes.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> WindowWarp()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     max_ratio: float = 1.5
     share: float = 0.1
@@ -65,7 +99,21 @@ class WindowWarp(Retiming):
 
 @dataclass(frozen=True, kw_only=True)
 class Stretch(Retiming):
-    """Stretch about the middle by a ratio above 1, or shrink by one below it (Sadoughi et al. 2019)."""
+    """Stretch about the middle by a ratio above 1, or shrink by one below it (Sadoughi et al. 2019).
+
+    Parameters
+    ----------
+    min_ratio, max_ratio : float
+        The range of the ratio.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Stretch()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     min_ratio: float = 0.95
     max_ratio: float = 1.05
@@ -80,7 +128,21 @@ class Stretch(Retiming):
 
 @dataclass(frozen=True, kw_only=True)
 class Shift(Retiming):
-    """Delay or advance by up to `max_share` of the window, and fill the gap by reflection."""
+    """Delay or advance by up to `max_share` of the window, and fill the gap by reflection.
+
+    Parameters
+    ----------
+    max_share : float
+        The largest share.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Shift()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     max_share: float = 0.1
 
@@ -93,7 +155,21 @@ class Shift(Retiming):
 
 @dataclass(frozen=True, kw_only=True)
 class TickEditing(Retiming):
-    """Drop a `share` of the samples, and insert as many means of two neighbours (Liu et al. 2022)."""
+    """Drop a `share` of the samples, and insert as many means of two neighbours (Liu et al. 2022).
+
+    Parameters
+    ----------
+    share : float
+        The share of the window that changes.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> TickEditing()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     share: float = 0.01
 

@@ -27,7 +27,19 @@ OVERSAMPLING = 3
 
 @dataclass(frozen=True, kw_only=True)
 class PhaseShift(Transform):
-    """Start at a random point of a loop through the window, whose seam keeps the impacts in step."""
+    """Start at a random point of a loop through the window, whose seam keeps the impacts in step.
+
+    Parameters
+    ----------
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> PhaseShift()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
         return {"shift": rng.random(shape[0])}
@@ -39,7 +51,21 @@ class PhaseShift(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class Retuning(Stretch):
-    """Move every frequency a little, as load and temperature move resonances. It dulls no band, unlike `Stretch`."""
+    """Move every frequency a little, as load and temperature move resonances. It dulls no band, unlike `Stretch`.
+
+    Parameters
+    ----------
+    min_ratio, max_ratio : float
+        The range of the ratio.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Retuning()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     min_ratio: float = 0.985
     max_ratio: float = 1.015
@@ -56,7 +82,23 @@ class Retuning(Stretch):
 
 @dataclass(frozen=True, kw_only=True)
 class PathChange(Transform):
-    """Change the transfer path: a smooth random gain over frequency, at equal RMS."""
+    """Change the transfer path: a smooth random gain over frequency, at equal RMS.
+
+    Parameters
+    ----------
+    min_rms_db, max_rms_db : float
+        The range of the gain's RMS over frequency.
+    ripples : int
+        How many cosines make up the gain.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> PathChange()(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     min_rms_db: float = 2.0
     max_rms_db: float = 7.0
@@ -78,7 +120,23 @@ class PathChange(Transform):
 
 @dataclass(frozen=True, kw_only=True)
 class Background(Transform):
-    """Mix in one of the (m, channels, length) `healthy` windows."""
+    """Mix in one of the (m, channels, length) `healthy` windows.
+
+    Parameters
+    ----------
+    healthy : ndarray
+        Healthy windows, shaped (m, channels, length).
+    min_snr_db, max_snr_db : float
+        The range of the signal-to-noise ratio.
+    probability : float
+        The chance that a window is changed.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(8, 1, 256))
+    >>> Background(healthy=X)(X, seed=0).shape
+    (8, 1, 256)
+    """
 
     healthy: np.ndarray = field(repr=False)
     min_snr_db: float = 3.0

@@ -22,6 +22,19 @@ def kullback_leibler(A: ArrayLike, B: ArrayLike, *, bins: int = 32) -> np.ndarra
     """Return the (len(A), len(B)) matrix of KL(a || b) between amplitude histograms, in nats.
 
     The bins span both sets. Each starts with half a sample, which keeps the result finite.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    bins : int
+        How many bins the histograms have.
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> bool(kullback_leibler(A, A)[0, 0] < kullback_leibler(A, A + 3)[0, 0])
+    True
     """
     return _all_pairs(lambda p, q: stats.entropy(p, q, axis=-1), *_histograms(A, B, bins, 0.5))
 
@@ -29,6 +42,15 @@ def kullback_leibler(A: ArrayLike, B: ArrayLike, *, bins: int = 32) -> np.ndarra
 def jensen_shannon(A: ArrayLike, B: ArrayLike, *, bins: int = 32) -> np.ndarray:
     """Return the matrix of Jensen-Shannon divergences between amplitude histograms, from 0 to ln 2.
 
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    bins : int
+        How many bins the histograms have.
+
+    Examples
+    --------
     >>> jensen_shannon([[0, 0]], [[0, 0], [1, 1]]).round(3)
     array([[0.   , 0.693]])
     """
@@ -36,7 +58,18 @@ def jensen_shannon(A: ArrayLike, B: ArrayLike, *, bins: int = 32) -> np.ndarray:
 
 
 def wasserstein(A: ArrayLike, B: ArrayLike) -> np.ndarray:
-    """Return the matrix of earth mover's distances between amplitudes, in the units of the data."""
+    """Return the matrix of earth mover's distances between amplitudes, in the units of the data.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
+    >>> wasserstein([[0, 1]], [[2, 3]])
+    array([[2.]])
+    """
     first, second = as_sets(A, B)
     if first.shape[2] != second.shape[2]:
         return _all_pairs(np.vectorize(stats.wasserstein_distance, signature="(n),(m)->()"), first, second)
@@ -49,6 +82,19 @@ def bregman(A: ArrayLike, B: ArrayLike, *, divergence: str = "itakura-saito") ->
     """Return the matrix of a Bregman divergence between power spectra, as a mean over frequencies.
 
     `divergence` is `itakura-saito`, `i-divergence` or `squared-euclidean`.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    divergence : str
+        Which divergence.
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> bool(bregman(A, A)[0, 0] < bregman(A, 3 * A)[0, 0])
+    True
     """
     if divergence not in BREGMAN_TERMS:
         raise InputError(f"there is no divergence '{divergence}'; choose from {', '.join(BREGMAN_TERMS)}")

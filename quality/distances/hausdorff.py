@@ -18,6 +18,15 @@ def trh(A: ArrayLike, B: ArrayLike, *, time_weight: float = 1.0) -> np.ndarray:
     is the dearest of each sample's cheapest match, both ways. `time_weight` is in the units of the data, and
     0 gives the Hausdorff distance.
 
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    time_weight : float
+        The cost of matching the first sample with the last.
+
+    Examples
+    --------
     >>> trh([[0, 4, 0, 0]], [[0, 0, 4, 0]], time_weight=2).round(3)
     array([[0.5]])
     """

@@ -14,6 +14,13 @@ def ks(A: ArrayLike, B: ArrayLike) -> np.ndarray:
 
     There is no p-value: samples within a window are correlated, so the textbook one would be wrong.
 
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
     >>> ks([[1, 2, 3, 4]], [[4, 3, 2, 1], [3, 4, 5, 6]])
     array([[0. , 0.5]])
     """

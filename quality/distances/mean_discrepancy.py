@@ -17,6 +17,15 @@ def mmd(A: ArrayLike, B: ArrayLike, *, bandwidth: float | None = None) -> float:
     The sets may differ in size. The bandwidth defaults to the median distance between their windows. The
     estimate scatters around 0, on either side, when both come from one distribution.
 
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    bandwidth : float
+        The kernel's width.
+
+    Examples
+    --------
     >>> round(mmd([[0.0], [0.0]], [[9.0], [9.0]], bandwidth=1), 3)
     2.0
     """

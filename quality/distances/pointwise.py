@@ -11,6 +11,13 @@ from augment.signal.spectra import centred, nonzero
 def euclidean(A: ArrayLike, B: ArrayLike) -> np.ndarray:
     """Return the (len(A), len(B)) matrix of Euclidean distances.
 
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
     >>> euclidean([[0, 0]], [[3, 4]])
     array([[5.]])
     """
@@ -20,13 +27,35 @@ def euclidean(A: ArrayLike, B: ArrayLike) -> np.ndarray:
 
 
 def cosine(A: ArrayLike, B: ArrayLike) -> np.ndarray:
-    """Return the matrix of cosine similarities: 1 for equal shapes, and 0 for a window of zeros."""
+    """Return the matrix of cosine similarities: 1 for equal shapes, and 0 for a window of zeros.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
+    >>> cosine([[1, 0]], [[2, 0], [0, 1]])
+    array([[1., 0.]])
+    """
     first, second = as_equal_sets(A, B)
     return pairwise.cosine_similarity(_flat(first), _flat(second))
 
 
 def pearson(A: ArrayLike, B: ArrayLike) -> np.ndarray:
-    """Return the matrix of Pearson correlations, averaged over channels. A flat channel counts as 0."""
+    """Return the matrix of Pearson correlations, averaged over channels. A flat channel counts as 0.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
+    >>> pearson([[1, 2, 3]], [[2, 4, 6], [3, 2, 1]]).round(3)
+    array([[ 1., -1.]])
+    """
     first, second = (centred(X - X[..., :1].astype(float)) for X in as_equal_sets(A, B))
     first, second = (X / nonzero(np.linalg.norm(X, axis=-1, keepdims=True)) for X in (first, second))
     return _flat(first) @ _flat(second).T / first.shape[1]

@@ -25,6 +25,21 @@ def mmd_test(A: ArrayLike, B: ArrayLike, *, permutations: int = 999, seed: int =
     """Return `mmd(A, B)`, and how often shuffling the windows between the sets gives as much.
 
     The p-value assumes independent windows, so it is too small for ones that overlap.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    permutations : int
+        How many times to shuffle.
+    seed : int
+        The same seed gives the same result.
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> bool(mmd_test(A[:20], A[20:] + 1).pvalue < 0.01)
+    True
     """
     first, second = as_vectors(A, B)
     in_first = np.tile(np.arange(len(first) + len(second)) < len(first), (permutations + 1, 1))
@@ -34,7 +49,21 @@ def mmd_test(A: ArrayLike, B: ArrayLike, *, permutations: int = 999, seed: int =
 
 
 def cmd(A: ArrayLike, B: ArrayLike, *, moments: int = 5) -> float:
-    """Return the central moment discrepancy (Zellinger et al. 2017). Each coordinate is scaled to span 1."""
+    """Return the central moment discrepancy (Zellinger et al. 2017). Each coordinate is scaled to span 1.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    moments : int
+        The highest order.
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> bool(cmd(A[:20], A[20:]) < cmd(A[:20], 3 * A[20:] + 1))
+    True
+    """
     first, second = as_vectors(A, B)
     span = nonzero(np.ptp(np.concatenate([first, second]), axis=0))
 
@@ -49,6 +78,17 @@ def hsic(A: ArrayLike, B: ArrayLike) -> float:
     """Return the Hilbert-Schmidt independence criterion (Gretton et al. 2005) of windows paired by row.
 
     It is near 0 when A[i] says nothing of B[i]. Each set has a Gaussian kernel at its median distance.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> bool(hsic(A, A) > hsic(A, A[::-1]))
+    True
     """
     first, second = (as_vectors(X, X)[0] for X in (A, B))
     if len(first) != len(second):

@@ -17,6 +17,17 @@ def spectrogram_ssim(A: ArrayLike, B: ArrayLike) -> np.ndarray:
 
     Frames overlap by half, and are twice the root of the window's length. The pictures span the 80 dB below
     the loudest point of either set.
+
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+
+    Examples
+    --------
+    >>> A = np.random.default_rng(0).normal(size=(40, 64))
+    >>> spectrogram_ssim(A[:1], A[:1]).round(3)
+    array([[1.]])
     """
     sets = as_equal_sets(A, B)
     length = sets[0].shape[-1]

@@ -17,6 +17,15 @@ def dtw(A: ArrayLike, B: ArrayLike, *, band: int | None = None) -> np.ndarray:
 
     All channels share one path. `band` is the Sakoe-Chiba radius in samples; without it any path is allowed.
 
+    Parameters
+    ----------
+    A, B : array-like
+        Windows shaped (n, channels, length) or (n, length).
+    band : int
+        The most samples by which a path may leave the diagonal.
+
+    Examples
+    --------
     >>> dtw([[0, 1, 2, 2]], [[0, 0, 1, 2], [0, 1, 2, 5]], band=1).round(3)
     array([[0., 3.]])
     """

@@ -75,7 +75,7 @@ def read_manifest(path: Path, options: Options) -> list[Entry] | None:
             try:
                 entries.append(_entry(header, cells, columns, path.parent))
             except InputError as error:
-                raise InputError(f"line {line}: {error}") from None
+                raise InputError(f"line {line}: {error.args[0]}") from None
         return entries
 
 

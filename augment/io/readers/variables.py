@@ -81,7 +81,7 @@ def _signals(
     try:
         columns, rate = columns_of(array, options.rows), one_rate(rates, options.rate)
     except InputError as error:
-        return [Signal(name, array.ravel(), problem=f"{name}: {error}", title=title)]
+        return [Signal(name, array.ravel(), problem=f"{name}: {error.args[0]}", title=title)]
     return [
         Signal(f"{name}:{n}" if columns[1:] else name, own, unit, rate, title=title)
         for n, own in enumerate(columns)

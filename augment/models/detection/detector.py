@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
 from augment.core.progress import Progress, silent
+from augment.core.seeds import RandomState
 from augment.data.context import Label
 from augment.data.labels import spelled_label
 from augment.data.windows import Windows, as_windows
@@ -44,15 +45,27 @@ class Detector(OutlierMixin, Estimator):
     Five models each learn four fifths of the healthy windows, and the threshold comes from their scores on the
     rest. A new window gets their median. As in scikit-learn, `predict` gives -1 for an alarm and 1 otherwise.
 
-    Args:
-        method: `linear`, `autoencoder`, or with a few known faults `dual-mgan`.
-        false_alarms: The share of healthy windows that may raise an alarm.
-        generator: A method that adds healthy windows for training, such as `rare-normals`.
-        steps: How long a network trains.
-        healthy_label: The healthy class of labelled data, if it is not called `normal` or `healthy`.
-        device: Where networks run: `auto`, `cpu` or `cuda`.
-        seed: The same seed gives the same detector.
+    Parameters
+    ----------
+    method : str
+        `linear`, `autoencoder`, or with a few known faults `dual-mgan`.
+    false_alarms : float
+        The share of healthy windows that may raise an alarm.
+    generator : str
+        A method that adds healthy windows for training, such as `rare-normals`.
+    steps : int
+        How long a network trains.
+    healthy_label : Label
+        The healthy class of labelled data, if it is not called `normal` or `healthy`.
+    device : str
+        Where networks run: `auto`, `cpu` or `cuda`.
+    seed : int
+        The same seed gives the same detector.
+    random_state : RandomState
+        scikit-learn's name for the seed. If given, it takes the place of `seed`.
 
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> healthy, today = rng.normal(size=(200, 3, 30)), rng.normal(size=(2, 3, 30))
     >>> today[1, 2] += 2
@@ -72,13 +85,15 @@ class Detector(OutlierMixin, Estimator):
         healthy_label: Label | None = None,
         device: str = "auto",
         seed: int = 0,
+        random_state: RandomState = None,
     ) -> None:
+        self.random_state = random_state
         self.method, self.false_alarms, self.generator, self.steps = method, false_alarms, generator, steps
         self.healthy_label, self.device, self.seed = healthy_label, device, seed
 
     def fit(self, X: Any, y: Any = None, *, progress: Progress = silent) -> Self:
         """Learn from `Windows` or arrays. Without labels all are healthy; with them, the rest are known faults."""
-        kind_of_scorer, rng = detector_named(self.method), np.random.default_rng(self.seed)
+        kind_of_scorer, rng = detector_named(self.method), self._rng()
         recorded, healthy, faults = self._training_sets(X, y, rng)
         preprocessor = replace(Preprocessor.fit(healthy, healthy.X), geometry=None)
         segments = healthy_segments(recorded, rng) if preprocessor.kind == "vibration" else None
@@ -134,9 +149,15 @@ class Detector(OutlierMixin, Estimator):
         """Minus the score, since in scikit-learn higher is more normal."""
         return -self.contributions(X).sum(1)
 
+    @property
+    def offset_(self) -> float:
+        """The `score_samples` below which a window is an alarm."""
+        check_is_fitted(self, "preprocessor_")
+        return -1.0
+
     def decision_function(self, X: Any) -> np.ndarray:
         """Below 0 for an alarm."""
-        return 1 + self.score_samples(X)
+        return self.score_samples(X) - self.offset_
 
     def predict(self, X: Any) -> np.ndarray:
         return np.where(self.decision_function(X) < 0, -1, 1)

@@ -45,7 +45,7 @@ class Judge:
         parts = []
         for batch in batches(windows.X):
             own = without_labels(windows[batch])
-            probabilities = self.method.predict(own)
+            probabilities = self.method.posterior(own)
             chosen = probabilities.argmax(1)
             reasons = self.abstention.reasons_for(self.method, own, chosen)
             novelty = self.novelty.score(own) if self.novelty else np.zeros(len(own))
@@ -128,7 +128,7 @@ def _judged_segments(method: Method, windows: Windows) -> Iterator[tuple[np.ndar
     if method.preprocessor.kind == "vibration" and method.network is None:
         for rows, segments in steady_segments(windows, segment_length(windows)):
             segments = without_labels(segments)
-            yield rows, segments, method.predict(segments)
+            yield rows, segments, method.posterior(segments)
 
 
 def without_labels(windows: Windows) -> Windows:

@@ -57,6 +57,11 @@ class Method(BaseMethod, ABC):
     def predict(self, windows: Windows) -> np.ndarray:
         """The (n, classes) probabilities. Each row depends on its own window alone."""
 
+    def posterior(self, windows: Windows) -> np.ndarray:
+        """`predict`, which counts all classes alike, under the user's prior odds, if there are any."""
+        weighted = self.predict(windows) * self.state.get("priors", 1)
+        return weighted / weighted.sum(1, keepdims=True)
+
 
 def balancing_weights(y: np.ndarray) -> np.ndarray:
     """Weights of mean 1 under which every class counts alike."""

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from augment.core.errors import InputError
 from augment.core.files import PathLike
 from augment.core.progress import Progress, silent
+from augment.core.seeds import RandomState
 from augment.data.context import Label
 from augment.data.labels import spelled_label
 from augment.data.selection import geometry_of, labels_of
@@ -31,6 +32,7 @@ from augment.models.diagnosis.methods import (
 )
 from augment.models.diagnosis.novelty import Novelty
 from augment.models.diagnosis.training_set import bounded, training_set
+from augment.models.diagnosis.weighting import ClassWeight, class_priors, thinned, with_weights
 from augment.models.estimator import Estimator, check_false_alarms
 from augment.models.monitoring.assessment import Assessment
 from augment.models.monitoring.baseline import Baseline, recorded_running
@@ -41,21 +43,41 @@ from augment.models.reasons import UNKNOWN
 class Diagnoser(ClassifierMixin, Estimator):
     """Labels windows, also at conditions that it has no labels for.
 
-    Args:
-        method: `ensemble`, or another of those in docs/diagnose.md.
-        generator: The method that tops the classes up, or None. Data with synthetic windows is used as it is.
-        rpm_range: The speeds to prepare for. By default, those of the data and the target.
-        network: For the deep methods, your own `nn.Module` from (n, channels, length) to features.
-        pretrained: A fitted `Diagnoser`, or the path of a saved one, whose network to start from.
-        parts: `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
-        steps: How long a network trains.
-        unknown: Whether a window that is like no known class is labelled `unknown`. See `novelty`.
-        false_alarms: The share of healthy windows that may be called faulty. By default 0.05 for the
-            ensemble, and no limit for other methods.
-        healthy_label: The healthy class, for arrays in which it is not called `normal` or `healthy`.
-        device: Where networks run: `auto`, `cpu` or `cuda`.
-        seed: The same seed gives the same model.
+    Parameters
+    ----------
+    method : str
+        `ensemble`, or another of those in docs/diagnose.md.
+    generator : str
+        The method that tops the classes up, or None. Data with synthetic windows is used as it is.
+    rpm_range : tuple[float, float]
+        The speeds to prepare for. By default, those of the data and the target.
+    network
+        For the deep methods, your own `nn.Module` from (n, channels, length) to features.
+    pretrained : Diagnoser or path
+        A fitted `Diagnoser`, or the path of a saved one, whose network to start from.
+    parts : Mapping[str, str]
+        `freeze`, `fine-tune` or `retrain`, for each of `input`, `features` and `classifier`.
+    steps : int
+        How long a network trains.
+    unknown : bool
+        Whether a window that is like no known class is labelled `unknown`. See `novelty`.
+    false_alarms : float
+        The share of healthy windows that may be called faulty. By default 0.05 for the ensemble, and no limit for
+        other methods.
+    class_weight : ClassWeight
+        As in scikit-learn. `balanced` counts every class alike, None each real window, and a mapping each real
+        window by its class's weight. It sets the classes' prior odds.
+    healthy_label : Label
+        The healthy class, for arrays in which it is not called `normal` or `healthy`.
+    device : str
+        Where networks run: `auto`, `cpu` or `cuda`.
+    seed : int
+        The same seed gives the same model.
+    random_state : RandomState
+        scikit-learn's name for the seed. If given, it takes the place of `seed`.
 
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> X, y = rng.normal(size=(40, 2, 30)), np.tile(["normal", "leak"], 20)
     >>> X[y == "leak", 0] -= 3
@@ -77,19 +99,23 @@ class Diagnoser(ClassifierMixin, Estimator):
         steps: int | None = None,
         unknown: bool = False,
         false_alarms: float | None = None,
+        class_weight: ClassWeight = "balanced",
         healthy_label: Label | None = None,
         device: str = "auto",
         seed: int = 0,
+        random_state: RandomState = None,
     ) -> None:
+        self.random_state = random_state
         self.method, self.generator, self.rpm_range, self.network = method, generator, rpm_range, network
         self.pretrained, self.parts, self.steps, self.unknown = pretrained, parts, steps, unknown
-        self.false_alarms, self.healthy_label = false_alarms, healthy_label
+        self.false_alarms, self.class_weight, self.healthy_label = false_alarms, class_weight, healthy_label
         self.device, self.seed = device, seed
 
     def fit(
         self,
         X: Any,
         y: Any = None,
+        sample_weight: Any = None,
         *,
         target: Any = None,
         labelled_target: Windows | None = None,
@@ -98,16 +124,18 @@ class Diagnoser(ClassifierMixin, Estimator):
         """Train on `Windows`, or on arrays with their labels.
 
         `target` holds windows from where the model will be used. Its labels, if it has any, are never read;
-        give those that may be used in `labelled_target`.
+        give those that may be used in `labelled_target`. A window, and what is generated from it, is trained on
+        with a chance in proportion to its `sample_weight` within its class.
         """
-        kind_of_method, rng = self._kind_of_method(), np.random.default_rng(self.seed)
+        kind_of_method, rng = self._kind_of_method(), self._rng()
         self._check_options(target, labelled_target)
-        data = _with_geometry(X, y)
+        data = with_weights(_with_geometry(X, y), sample_weight)
         if self.healthy_label is not None:
             data = replace(data, healthy=spelled_label(self.healthy_label, labels_of(data)))
         unlabelled = None if target is None else bounded(_unlabelled(target), rng)
-        source = training_set(
-            data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress
+        source = thinned(
+            training_set(data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress),
+            rng,
         )
         known = (
             [source] if labelled_target is None else [source, bounded(_with_geometry(labelled_target), rng)]
@@ -137,8 +165,10 @@ class Diagnoser(ClassifierMixin, Estimator):
             progress=progress,
         )
         method.fit(task)
+        self.abstention_ = Abstention.fit(method, task, self._rng())
+        if self.class_weight != "balanced":
+            method.state["priors"] = class_priors(self.class_weight, classes, data)
         self.preprocessor_, self.method_, self.novelty_ = preprocessor, method, novelty
-        self.abstention_ = Abstention.fit(method, task, np.random.default_rng(self.seed))
         recorded = recorded_running(data) & (data.y == source.healthy)
         self.healthy_odds_: float | None = fit_healthy_odds(method, data, recorded)
         self.baseline_ = Baseline.fit(preprocessor, data, recorded) if recorded.any() else None
@@ -146,7 +176,7 @@ class Diagnoser(ClassifierMixin, Estimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each window's probability of each of `classes_`. It never depends on the other windows."""
-        return np.concatenate([self.method_.predict(batch) for batch in self._batches(_unlabelled(X))])
+        return np.concatenate([self.method_.posterior(batch) for batch in self._batches(_unlabelled(X))])
 
     def predict(self, X: Any) -> np.ndarray:
         """Each window's label by itself, or `unknown`. Integer labels then come in an array of objects."""
@@ -167,9 +197,7 @@ class Diagnoser(ClassifierMixin, Estimator):
         """How far each window is from every known class. Above 1, it is labelled `unknown`."""
         check_is_fitted(self, "method_")
         if self.novelty_ is None:
-            raise InputError(
-                "this model does not look for new faults; train it with --unknown, or unknown=True"
-            )
+            raise InputError("this model does not look for new faults; train it with --unknown")
         return self.novelty_.score(_unlabelled(X))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
@@ -245,7 +273,7 @@ class Diagnoser(ClassifierMixin, Estimator):
             raise InputError(f"a class is called {UNKNOWN}, which --unknown keeps for new faults; rename it")
         novelty = Novelty(preprocessor)
         # Its own draws, so that the method learns the same with it and without.
-        novelty.fit(sets, np.random.default_rng(self.seed))
+        novelty.fit(sets, self._rng())
         return novelty
 
     def _check_options(self, target: Any, labelled_target: Windows | None) -> None:

@@ -54,7 +54,7 @@ def training_set(
             progress=progress,
         )
     except ShortfallError as short:
-        log.warning(f"{short}\nTraining goes on with the windows that passed.")
+        log.warning(f"{short.args[0]}\nTraining goes on with the windows that passed.")
         return short.partial
 
 

@@ -16,11 +16,24 @@ EVENT_COLUMNS = ["timeline", "label", "start", "end", "ongoing", "windows", "str
 class Assessment:
     """What `Diagnoser.assess` and `Detector.assess` give. docs/predict.md describes the tables.
 
-    Attributes:
-        windows: A row per window.
-        recordings: A row per recording.
-        events: A row per episode.
-        notes: Why some windows have no verdict, and the scores if the data has labels.
+    Attributes
+    ----------
+    windows
+        A row per window.
+    recordings
+        A row per recording.
+    events
+        A row per episode.
+    notes
+        Why some windows have no verdict, and the scores if the data has labels.
+
+    Examples
+    --------
+    >>> import augment
+    >>> data = augment.examples.pump(healthy=20)
+    >>> found = augment.Diagnoser(method="features", generator=None).fit(data).assess(data)
+    >>> len(found.windows) == len(data)
+    True
     """
 
     windows: pd.DataFrame

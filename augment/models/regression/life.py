@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
+from augment.core.seeds import RandomState
 from augment.data.selection import require_windows
 from augment.data.windows import Windows
 from augment.models.base import State
@@ -36,14 +37,29 @@ class RemainingLife(Estimator):
     A quantile regression forest sees condition indicators, and how far each has moved within the machine's own
     history. Lives that are held out in turn decide whether age helps, and widen the interval until it holds 90%.
 
-    Args:
-        device: Accepted as by the other estimators. The forest runs on the CPU.
-        seed: The same seed gives the same model.
+    Parameters
+    ----------
+    device : str
+        Accepted as by the other estimators. The forest runs on the CPU.
+    seed : int
+        The same seed gives the same model.
+    random_state : RandomState
+        scikit-learn's name for the seed. If given, it takes the place of `seed`.
+
+    Examples
+    --------
+    >>> left = np.tile(np.arange(20.0)[::-1], 3)
+    >>> X = np.random.default_rng(0).normal(size=(60, 512)) * (1 + 9 / (1 + left[:, None]))
+    >>> lives = Windows(X, value=left, group=np.repeat([1, 2, 3], 20), recording=np.arange(60), time=20 - left)
+    >>> estimates = RemainingLife().fit(lives[:40]).predict(lives[40:])
+    >>> bool(estimates[0] > estimates[-1])
+    True
     """
 
     file_kind = "remaining-life model"
 
-    def __init__(self, *, device: str = "auto", seed: int = 0) -> None:
+    def __init__(self, *, device: str = "auto", seed: int = 0, random_state: RandomState = None) -> None:
+        self.random_state = random_state
         self.device, self.seed = device, seed
 
     def fit(self, data: Windows) -> Self:
@@ -56,7 +72,7 @@ class RemainingLife(Estimator):
         data = replace(data, kind="vibration", geometry=None)
         preprocessor, rng = (
             Preprocessor.fit(data, data.X[:: -(-len(data) // 1000)]),
-            np.random.default_rng(self.seed),
+            self._rng(),
         )
         snapshot = snapshots_of(data)
         rows = np.sort(rng.permutation(snapshot.max() + 1)[:MOST_SNAPSHOTS])

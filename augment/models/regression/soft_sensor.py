@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
 from augment.core.progress import Progress, silent
+from augment.core.seeds import RandomState
 from augment.data.context import FAST_RATE_HZ
 from augment.data.windows import Windows, as_windows
 from augment.generators.methods import Options
@@ -36,12 +37,21 @@ log = logging.getLogger("augment")
 class SoftSensor(RegressorMixin, Estimator):
     """Estimates a window's value, such as a product's quality or a machine's remaining life.
 
-    Args:
-        method: `ensemble`, or another of those in docs/soft-sensors.md.
-        steps: How long a network trains.
-        device: Where networks run: `auto`, `cpu` or `cuda`.
-        seed: The same seed gives the same model.
+    Parameters
+    ----------
+    method : str
+        `ensemble`, or another of those in docs/soft-sensors.md.
+    steps : int
+        How long a network trains.
+    device : str
+        Where networks run: `auto`, `cpu` or `cuda`.
+    seed : int
+        The same seed gives the same model.
+    random_state : RandomState
+        scikit-learn's name for the seed. If given, it takes the place of `seed`.
 
+    Examples
+    --------
     >>> X = np.random.default_rng(0).normal(size=(400, 2, 8))
     >>> y = X[:, 0, -1] - X[:, 1, -2]
     >>> SoftSensor(method="just-in-time").fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.95
@@ -57,7 +67,9 @@ class SoftSensor(RegressorMixin, Estimator):
         steps: int | None = None,
         device: str = "auto",
         seed: int = 0,
+        random_state: RandomState = None,
     ) -> None:
+        self.random_state = random_state
         self.method, self.steps, self.device, self.seed = method, steps, device, seed
 
     def fit(
@@ -74,7 +86,7 @@ class SoftSensor(RegressorMixin, Estimator):
         `target` holds windows from where the model will be used. Its values, if it has any, are never read;
         give those that may be used in `labelled_target`.
         """
-        kind_of_method, rng = regressor_named(self.method), np.random.default_rng(self.seed)
+        kind_of_method, rng = regressor_named(self.method), self._rng()
         self._check_options(target, labelled_target)
         source = as_windows(X, value=y)
         given = [

@@ -60,8 +60,8 @@ class Chunk(NamedTuple):
 def wanted_counts(request: Request, counts: Counts, generator: Generator) -> dict[Label, int]:
     """How many windows to add to each class."""
     largest, learned = max(counts.values()), set(generator.y.tolist())
-    target = int(request.per_class or min(largest, LEVELLING_CAP))
-    wanted: Counts = {label: max(target - count, 0) for label, count in counts.items()}
+    targets = request.targets(counts, min(largest, LEVELLING_CAP))
+    wanted: Counts = {label: max(targets[label] - count, 0) for label, count in counts.items()}
     skipped = learned - set(generator.labels)
     if skipped:
         log.info(f"This method adds to class {', '.join(map(str, generator.labels))} only.")
@@ -75,7 +75,9 @@ def wanted_counts(request: Request, counts: Counts, generator: Generator) -> dic
     added = {label: 0 if label in skipped else wanted[label] for label in sorted(counts)}
     if not any(added.values()):
         which = "Every class" if len(generator.labels) == len(learned) else "The healthy class"
-        log.warning(f"{which} already has {target:,} windows or more; raise --per-class to add some.")
+        log.warning(
+            f"{which} already has {min(targets.values()):,} windows or more; raise --per-class to add some."
+        )
     return added
 
 

@@ -15,7 +15,6 @@ from augment.data.stopped import movement
 from augment.data.windows import Windows
 from augment.generators.base import Conditions, Generator
 from augment.generators.clustering import find_clusters
-from augment.generators.methods import generator_named
 from augment.pipeline.generation.generator_file import GeneratorState, read_generator
 from augment.pipeline.generation.request import Request
 from augment.pipeline.generation.values import has_target
@@ -63,7 +62,7 @@ def generator_for(request: Request, data: Windows | None, progress: Progress = s
     )
     state = GeneratorState(replace(request, unlabelled=None), real, limits)
     _check_ranges(request.ranges, state)
-    by_cluster = request.cluster or real.kind in generator_named(request.method).clustered_kinds
+    by_cluster = request.cluster or real.kind in request.generator.clustered_kinds
     real = replace(real, cluster=_clusters(real, rng) if by_cluster else np.zeros(len(real), int))
     return _fit(state._replace(real=real), progress, _pretraining_windows(request.unlabelled, real, rng))
 
@@ -75,7 +74,7 @@ def _fit(
     context = context_of(real, request.condition_columns)
     gate = fit_gate(real, request.pass_rate, limits) if request.gate else None
     selectors = fit_selectors(real, request.seed) if request.select else {}
-    generator = generator_named(request.method)(request).fit(
+    generator = request.generator(request).fit(
         real.X,
         labels_of(real),
         context,
@@ -144,7 +143,7 @@ def _check_ranges(ranges: Conditions, state: GeneratorState) -> None:
         return
     if not (real.speeds > 0).all():
         raise InputError("--rpm-range needs the speed of every real window; pass --rpm, or add an rpm column")
-    if real.kind != "vibration" and not generator_named(state.request.method).takes_conditions:
+    if real.kind != "vibration" and not state.request.generator.takes_conditions:
         raise InputError("--rpm-range changes the speed of vibration; for process data, use --method cgan")
     low, high = real.speeds.max() / MAX_SPEED_RATIO, real.speeds.min() * MAX_SPEED_RATIO
     slowest, fastest = ranges["rpm"]

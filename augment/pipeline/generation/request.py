@@ -1,16 +1,17 @@
 """The options of `generate`, checked."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 
 import numpy as np
 
 from augment.core.errors import InputError
 from augment.core.files import PathLike
+from augment.data.context import Label
 from augment.data.limits import Limits
 from augment.data.windows import Windows
 from augment.generators.base import Conditions
-from augment.generators.methods import CLUSTER_METHOD, DEFAULT_METHOD, Options, generator_named
+from augment.generators.methods import CLUSTER_METHOD, DEFAULT_METHOD, Options
 from augment.quality.gate.gate import PASS_RATE
 
 SAMPLING_OPTIONS = ("per_class", "rpm_range", "conditions", "seed", "device", "from_generator")
@@ -23,7 +24,7 @@ class Request(Options):
     method: str = ""
     device: str = "auto"
     cluster: bool = False
-    per_class: int | None = None
+    per_class: int | Mapping[Label, int] | None = None
     rpm_range: tuple[float, float] | None = None
     conditions: Mapping[str, tuple[float, float] | None] | None = None
     unlabelled: Windows | None = None
@@ -41,15 +42,14 @@ class Request(Options):
             raise InputError(
                 f"a saved generator keeps its method, clusters and gate; leave out {', '.join(fixed)}"
             )
+        if not isinstance(self.method, str | None):
+            object.__setattr__(self, "sampler", self.method)
+            object.__setattr__(self, "method", type(self.sampler).__name__)
         object.__setattr__(
             self, "method", self.method or (CLUSTER_METHOD if self.cluster else DEFAULT_METHOD)
         )
         super().__post_init__()
-        if (
-            self.conditions
-            and self.from_generator is None
-            and not generator_named(self.method).takes_conditions
-        ):
+        if self.conditions and self.from_generator is None and not self.generator.takes_conditions:
             raise InputError("only --method cgan takes conditions; for speed, use --rpm-range")
         if self.unlabelled is not None and not self.takes_unlabelled:
             raise InputError(
@@ -62,7 +62,7 @@ class Request(Options):
 
     @property
     def takes_unlabelled(self) -> bool:
-        return self.pretrain and generator_named(self.method).takes_unlabelled
+        return self.pretrain and self.generator.takes_unlabelled
 
     @property
     def ranges(self) -> Conditions:
@@ -75,11 +75,22 @@ class Request(Options):
 
     @property
     def generator_options(self) -> dict[str, object]:
-        return {field.name: getattr(self, field.name) for field in fields(Options)}
+        return {field.name: getattr(self, field.name) for field in fields(Options) if field.name != "sampler"}
+
+    def targets(self, labels: Collection[Label], default: int = 0) -> dict[Label, int]:
+        """How many windows each class should end up with."""
+        if not isinstance(self.per_class, Mapping):
+            return dict.fromkeys(labels, int(self.per_class or default))
+        if unknown := self.per_class.keys() - set(labels):
+            raise InputError(
+                f"--per-class names {', '.join(map(repr, unknown))}, which is no class; check the labels"
+            )
+        return {label: int(self.per_class.get(label, 0)) for label in labels}
 
     def _check_numbers(self) -> None:
-        for name, least in (("per_class", 1), ("steps", 1), ("seed", 0)):
-            value = getattr(self, name)
+        counts = self.per_class.values() if isinstance(self.per_class, Mapping) else [self.per_class]
+        numbers = [("steps", self.steps, 1), ("seed", self.seed, 0), *(("per_class", n, 1) for n in counts)]
+        for name, value, least in numbers:
             if not ((value is None and least) or (isinstance(value, int | np.integer) and value >= least)):
                 raise InputError(
                     f"--{name.replace('_', '-')} must be a whole number of {least} or more, not {value}"

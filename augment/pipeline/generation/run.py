@@ -1,12 +1,13 @@
 """`augment.generate`: cluster, generate and vet, until every class has its count."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from augment.core import __version__
-from augment.core.errors import InputError
+from augment.core.errors import InputError, MendableError
 from augment.core.files import PathLike
 from augment.core.jobs import Scheduler, connected
 from augment.core.progress import Progress, silent
@@ -25,15 +26,23 @@ from augment.pipeline.generation.request import Request
 from augment.pipeline.generation.values import has_target, in_classes, value_options
 
 
-class ShortfallError(RuntimeError):
-    """The gate left some class short. `partial` holds the real windows and all that passed."""
+class ShortfallError(MendableError, RuntimeError):
+    """The gate left some class short. `partial` holds the real windows and all that passed.
+
+    Examples
+    --------
+    >>> from augment.examples import pump
+    >>> try:
+    ...     more = generate(pump(healthy=10), per_class=12, limits={0: (None, -1000)})
+    ... except ShortfallError as error:
+    ...     more = error.partial
+    >>> len(more)
+    25
+    """
 
     def __init__(self, message: str, partial: Windows) -> None:
         super().__init__(message, partial)
         self.partial = partial
-
-    def __str__(self) -> str:
-        return self.args[0]
 
 
 def generate(
@@ -46,32 +55,65 @@ def generate(
 ) -> Windows:
     """Return `data`, unchanged, followed by synthetic windows that passed the gate.
 
-    Args:
-        data: Windows with labels or values. With `from_generator` it may be left out.
-        method: The generator. By default, the recipe for the data's kind, or `wgan-gp` with `cluster`.
-        cluster: Cluster each class, and fit one generator per cluster.
-        per_class: Top every class up to this many windows. By default, classes are brought level.
-        rpm_range: The lowest and highest speed that the new windows cover.
-        conditions: For `cgan`, numeric columns to condition on, each with a range to cover, or None.
-        unlabelled: For `wgan-gp`, further windows to pre-train on.
-        seed: The same seed gives the same windows. The default is 0.
-        device: Where networks train: `auto`, `cpu` or `cuda`.
-        pass_rate: The share of real windows that the gate should accept; 0.95 by default.
-        limits: The lowest and highest value allowed, or None, by channel.
-        save_generator: A file to keep the fitted generator and its gate in.
-        from_generator: Such a file, to sample from in place of fitting.
-        gate: False leaves the windows unvetted.
-        select: True ends the gate with VAE selection.
-        align: False keeps SMOTE and its kin from aligning the phase of vibration.
-        pretrain: False keeps `wgan-gp` and `bigan` from pre-training on all windows.
-        screen: False shows the critic every sample, without TRH screening.
-        loss: For `cgan`: `wasserstein-gp`, `wasserstein` or `standard`.
-        steps: The most steps that a network trains for in each phase.
-        scheduler: The address of a Dask scheduler, or a client, to generate and vet on.
-        progress: Called with a stage's name, the work done, and the work in all.
+    Parameters
+    ----------
+    data : Windows
+        Windows with labels or values. With `from_generator` it may be left out.
+    method : str or sampler
+        A generator's name, or one of imbalanced-learn's oversamplers. By default, the recipe for the data's kind,
+        or `wgan-gp` with `cluster`.
+    cluster : bool
+        Cluster each class, and fit one generator per cluster.
+    per_class : int or mapping
+        Top every class up to this many windows, or those of a mapping to theirs. By default, classes are brought
+        level.
+    rpm_range : pair of float
+        The lowest and highest speed that the new windows cover.
+    conditions : mapping
+        For `cgan`, numeric columns to condition on, each with a range to cover, or None.
+    unlabelled : Windows
+        For `wgan-gp`, further windows to pre-train on.
+    seed : int
+        The same seed gives the same windows. The default is 0.
+    device : str
+        Where networks train: `auto`, `cpu` or `cuda`.
+    pass_rate : float
+        The share of real windows that the gate should accept; 0.95 by default.
+    limits : mapping
+        The lowest and highest value allowed, or None, by channel.
+    save_generator : path
+        A file to keep the fitted generator and its gate in.
+    from_generator : path
+        Such a file, to sample from in place of fitting.
+    gate : bool
+        False leaves the windows unvetted.
+    select : bool
+        True ends the gate with VAE selection.
+    align : bool
+        False keeps SMOTE and its kin from aligning the phase of vibration.
+    pretrain : bool
+        False keeps `wgan-gp` and `bigan` from pre-training on all windows.
+    screen : bool
+        False shows the critic every sample, without TRH screening.
+    loss : str
+        For `cgan`: `wasserstein-gp`, `wasserstein` or `standard`.
+    steps : int
+        The most steps that a network trains for in each phase.
+    scheduler : Scheduler
+        The address of a Dask scheduler, or a client, to generate and vet on.
+    progress : callable
+        Called with a stage's name, the work done, and the work in all.
 
-    Raises:
-        ShortfallError: If too few windows of some class passed.
+    Raises
+    ------
+    ShortfallError
+        If too few windows of some class passed.
+
+    Examples
+    --------
+    >>> from augment.examples import pump
+    >>> generate(pump(healthy=20), per_class=30)
+    <Windows: 120 of 4 x 60 samples, 4 classes, 85 synthetic>
     """
     labelled = data
     if data is not None:
@@ -81,10 +123,14 @@ def generate(
     request = Request(**options)
     check_outputs([save_generator], [request.from_generator])
     if labelled is not None:
-        classes = len(np.unique(labels_of(labelled)))
-        require_room((classes * int(request.per_class or 0), *labelled.X.shape[1:]), labelled.X.dtype)
+        targets = request.targets(np.unique(labels_of(labelled)).tolist())
+        require_room((sum(targets.values()), *labelled.X.shape[1:]), labelled.X.dtype)
     elif request.per_class is None:
         raise InputError("give the windows to top up, or --per-class to sample from a saved generator alone")
+    if save_generator is not None and request.sampler is not None:
+        raise InputError(
+            "a saved generator holds no code, so it cannot keep a sampler; name a method such as smote"
+        )
     with connected(scheduler) as client:
         fitted = generator_for(request, labelled, progress)
         if request.from_generator is not None and data is not None:
@@ -125,7 +171,7 @@ def _settings(request: Request, fitted: FittedGenerator, classes: list[dict[str,
     return {
         "version": __version__,
         **fitted_with.generator_options,
-        "per_class": request.per_class and int(request.per_class),
+        "per_class": None if isinstance(request.per_class, Mapping | None) else int(request.per_class),
         "ranges": {name: [float(low), float(high)] for name, (low, high) in request.ranges.items()},
         "seed": int(request.seed),
         "pass_rate": fitted_with.pass_rate if fitted_with.gate else None,

@@ -66,7 +66,7 @@ def value_options(options: dict[str, Any], *, saving: bool = False) -> dict[str,
     if saving or options.get("from_generator"):
         raise InputError("a saved generator holds no values; leave out --save-generator and --from")
     method = options.get("method") or DEFAULT_METHOD
-    if method in (DEFAULT_METHOD, *KEEP_VALUES_TRUE):
+    if not isinstance(method, str) or method in (DEFAULT_METHOD, *KEEP_VALUES_TRUE):
         return options | {"method": KEEP_VALUES_TRUE[0] if method == DEFAULT_METHOD else method}
     if method not in TRANSFORM_METHODS:
         raise InputError(

@@ -49,7 +49,21 @@ class Inspection:
 
 
 def inspect(data: Windows | PathLike | Any, **options: Any) -> Inspection:
-    """Describe windows, or whatever `augment.load` reads with the same options."""
+    """Describe windows, or whatever `augment.load` reads with the same options.
+
+    Parameters
+    ----------
+    data : Windows or path or Any
+        Windows, or a source for `augment.load`.
+    options
+        Those of `augment.load`.
+
+    Examples
+    --------
+    >>> from augment.examples import pump
+    >>> "normal" in str(inspect(pump()))
+    True
+    """
     missing = []
     if options or not isinstance(data, Windows):
         loaded = read(data, **options)

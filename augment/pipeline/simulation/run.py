@@ -64,28 +64,48 @@ def simulate(
 ) -> Windows:
     """Return the recordings, unchanged, followed by simulated windows of each fault and of the healthy class.
 
+    Parameters
+    ----------
+    bearing : str or Sequence[float]
+        A catalogue name, or four dimensions as text or as numbers in mm. By default, the recordings'. Unbalance
+        needs none.
+    faults : str or Sequence[str]
+        Any of `inner`, `outer`, `ball`, `cage` and `unbalance`. Join them with `+` for a combined fault.
+    healthy : Windows
+        Healthy windows to lay the faults on.
+    real : Windows
+        In place of `healthy`, healthy and faulty windows. The faults are kept, and the model is fitted to them.
+    per_class : int
+        Top every class up to this many windows.
+    rpm_range : tuple[float, float]
+        The lowest and highest speed. By default those recorded, or 1800 without recordings.
+    rate : float
+        Samples a second, without recordings; 12,000 by default.
+    window : int
+        Samples in a window, without recordings. By default, enough for a dozen impacts.
+    healthy_label : str
+        The healthy class's label, without recordings.
+    rollers : bool
+        Whether the elements are rollers, and not balls.
+    defect_mm : float
+        The width of the defects. By default it varies.
+    defect_deg : float
+        The angle from the load to an outer or cage defect. By default it varies within the load zone.
+    ramp : float
+        The change of speed within each window, in rpm a second. `rpm` is then the speed at its middle.
+    speed_error : float
+        The most that a true speed is off its `rpm`, as a share of it. 0 makes speeds exact.
+    seed : int
+        The same seed gives the same windows.
+    scheduler : Scheduler
+        The address of a Dask scheduler, or a client, to simulate on.
+    progress : callable
+        Called with a stage's name, the work done, and the work in all.
+
+    Examples
+    --------
     >>> simulate("6205", ["inner", "inner+outer"], per_class=2)
     <Windows: 6 of 1 x 4096 samples, 3 classes, 6 synthetic>
-
-    Args:
-        bearing: A catalogue name, or four dimensions as text or as numbers in mm. By default, the recordings'.
-            Unbalance needs none.
-        faults: Any of `inner`, `outer`, `ball`, `cage` and `unbalance`. Join them with `+` for a combined fault.
-        healthy: Healthy windows to lay the faults on.
-        real: In place of `healthy`, healthy and faulty windows. The faults are kept, and the model is fitted to them.
-        per_class: Top every class up to this many windows.
-        rpm_range: The lowest and highest speed. By default those recorded, or 1800 without recordings.
-        rate: Samples a second, without recordings; 12,000 by default.
-        window: Samples in a window, without recordings. By default, enough for a dozen impacts.
-        healthy_label: The healthy class's label, without recordings.
-        rollers: Whether the elements are rollers, and not balls.
-        defect_mm: The width of the defects. By default it varies.
-        defect_deg: The angle from the load to an outer or cage defect. By default it varies within the load zone.
-        ramp: The change of speed within each window, in rpm a second. `rpm` is then the speed at its middle.
-        speed_error: The most that a true speed is off its `rpm`, as a share of it. 0 makes speeds exact.
-        seed: The same seed gives the same windows.
-        scheduler: The address of a Dask scheduler, or a client, to simulate on.
-        progress: Called with a stage's name, the work done, and the work in all.
     """
     Request(method=METHOD, per_class=per_class, rpm_range=rpm_range, seed=seed)  # checks them
     data, asked, rng = recordings(healthy, real), named_faults(faults), np.random.default_rng(seed)

@@ -23,7 +23,15 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True, repr=False)
 class QualityReport:
-    """What `quality_report` returns. Pictures are drawn only when the page is saved."""
+    """What `quality_report` returns. Pictures are drawn only when the page is saved.
+
+    Examples
+    --------
+    >>> import augment
+    >>> report = augment.quality_report(augment.examples.pump(), augment.examples.pump(seed=1))
+    >>> report.verdicts.columns.tolist()
+    ['window', 'label', 'accepted', 'reason', 'score', 'judged_as']
+    """
 
     _given: Windows
     _rows: np.ndarray

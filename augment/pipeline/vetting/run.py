@@ -35,12 +35,24 @@ def quality_report(
 ) -> QualityReport:
     """Judge each synthetic window, and each class's set, by how the real windows differ from each other.
 
-    Args:
-        real: The real windows. A result of `generate`, given alone, is split into its two parts.
-        synthetic: The candidates. If some are marked as synthetic, only those are judged.
-        pass_rate: The share of real windows that should be accepted.
-        limits: The lowest and highest value allowed, or None, by channel.
-        seed: Chooses the samples that are compared and drawn, where a set is large.
+    Parameters
+    ----------
+    real : Windows
+        The real windows. A result of `generate`, given alone, is split into its two parts.
+    synthetic : Windows
+        The candidates. If some are marked as synthetic, only those are judged.
+    pass_rate : float
+        The share of real windows that should be accepted.
+    limits : Limits
+        The lowest and highest value allowed, or None, by channel.
+    seed : int
+        Chooses the samples that are compared and drawn, where a set is large.
+
+    Examples
+    --------
+    >>> from augment.examples import pump
+    >>> bool(quality_report(pump(), pump(seed=1)).accepted.mean() > 0.8)
+    True
     """
     given, rng = _candidates(real, synthetic), np.random.default_rng(seed)
     rows = np.flatnonzero(given.is_synthetic | ~given.is_synthetic.any())
