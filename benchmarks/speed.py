@@ -10,7 +10,7 @@ import logging
 import sys
 from importlib import import_module
 
-PARTS = ("startup", "commands", "interfaces", "scaling", "distances", "peers", "gpu")
+PARTS = ("startup", "commands", "interfaces", "scaling", "distances", "peers", "jobs", "gpu")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {', '.join(unknown)}; choose from {', '.join(PARTS)}.")

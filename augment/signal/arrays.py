@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from array_api_compat import array_namespace, device
+from scipy import fft
 
 Array = Any
 
@@ -13,6 +14,15 @@ def like(values: np.ndarray, X: Array) -> Array:
     """`values` in the library of X, on its device, and in its precision if they are fractions."""
     dtype = X.dtype if values.dtype.kind == "f" else None
     return array_namespace(X).asarray(values, dtype=dtype, device=device(X))
+
+
+def rfft(X: Array, n: int | None = None) -> Array:
+    """scipy's is several times as fast as numpy's in single precision."""
+    return (fft if isinstance(X, np.ndarray) else array_namespace(X).fft).rfft(X, n=n)
+
+
+def irfft(X: Array, n: int) -> Array:
+    return (fft if isinstance(X, np.ndarray) else array_namespace(X).fft).irfft(X, n=n)
 
 
 def dc_and_ac(X: Array) -> tuple[Array, Array]:

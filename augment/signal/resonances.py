@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from array_api_compat import array_namespace
 
-from augment.signal.arrays import Array, like
+from augment.signal.arrays import Array, irfft, like, rfft
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Resonances:
         xp, length = array_namespace(X), X.shape[-1]
         order = min(order, length // 8)
         # The taper ends at 0, so the few lags that wrap around add nothing.
-        power = xp.abs(xp.fft.rfft(X * like(np.hanning(length), X))) ** 2
-        lags = xp.fft.irfft(xp.astype(power if each else xp.mean(power, axis=0), xp.float64), n=length)
+        power = xp.abs(rfft(X * like(np.hanning(length), X))) ** 2
+        lags = irfft(xp.astype(power if each else xp.mean(power, axis=0), xp.float64), n=length)
         lags = lags[..., : order + 1] / xp.where(lags[..., :1] > 0, lags[..., :1], 1.0)
         apart = np.abs(np.arange(order)[:, None] - np.arange(order))
         # A little white noise keeps empty bands from being raised without limit.
@@ -36,10 +36,8 @@ class Resonances:
 
     def remove(self, X: Array) -> Array:
         """The source of the windows, less its first `order` samples, which depend on what came before."""
-        xp, length = array_namespace(X), X.shape[-1]
-        return xp.fft.irfft(xp.fft.rfft(X) * xp.fft.rfft(self.whitener, n=length), n=length)[
-            ..., self.order :
-        ]
+        length = X.shape[-1]
+        return irfft(rfft(X) * rfft(self.whitener, n=length), n=length)[..., self.order :]
 
     def response(self, size: int) -> Array:
         """The (..., channels, bins) frequency response for signals of `size` samples."""

@@ -7,7 +7,7 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
-from augment.signal.arrays import Array, dc_and_ac, like, rms, smooth_curves, to_unit_rms
+from augment.signal.arrays import Array, dc_and_ac, irfft, like, rfft, rms, smooth_curves, to_unit_rms
 
 
 def add_at_snr(X: Array, unit_noise: Array, snr_db: Array) -> Array:
@@ -45,10 +45,10 @@ class Noise(Transform):
         }
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        xp, noise, length = array_namespace(X), drawn["noise"], X.shape[-1]
+        noise, length = drawn["noise"], X.shape[-1]
         if self.exponent:
             gains = np.r_[0, np.arange(1, length // 2 + 1) ** (-self.exponent / 2)]
-            noise = to_unit_rms(xp.fft.irfft(xp.fft.rfft(noise) * like(gains, X), n=length))
+            noise = to_unit_rms(irfft(rfft(noise) * like(gains, X), n=length))
         return add_at_snr(X, noise, drawn["snr_db"])
 
 

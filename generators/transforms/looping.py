@@ -4,7 +4,7 @@ import numpy as np
 from array_api_compat import array_namespace
 from scipy.fft import next_fast_len
 
-from augment.signal.arrays import Array, at_samples, dc_and_ac, like, to_unit_rms
+from augment.signal.arrays import Array, at_samples, dc_and_ac, irfft, like, rfft, to_unit_rms
 
 ENVELOPE_FRAME = 16
 
@@ -16,13 +16,13 @@ def loop_length(ac: Array) -> Array:
     smoothing = np.sinc(np.fft.rfftfreq(size) * ENVELOPE_FRAME) ** 2
 
     def share_by_frequency(signal: Array, weights: Array | float) -> Array:
-        power = xp.abs(xp.fft.rfft(to_unit_rms(signal), n=size)) ** 2 * weights
+        power = xp.abs(rfft(to_unit_rms(signal), n=size)) ** 2 * weights
         return xp.sum(power / (xp.sum(power, axis=-1, keepdims=True) + 1), axis=1)
 
     envelope = dc_and_ac(xp.abs(ac))[1]
     power = share_by_frequency(envelope, like(smoothing, ac)) + 0.5 * share_by_frequency(ac, 1.0)
     overlap = like(1.1 - np.arange(shortest, longest) / length, ac)
-    likeness = xp.fft.irfft(power + 0j, n=size)[:, shortest:longest] / overlap
+    likeness = irfft(power + 0j, n=size)[:, shortest:longest] / overlap
     return shortest + xp.argmax(likeness, axis=-1, keepdims=True)
 
 

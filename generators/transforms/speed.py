@@ -10,7 +10,7 @@ from scipy.fft import next_fast_len
 from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
 from augment.generators.transforms.looping import loop_length, looped
 from augment.generators.transforms.vibration import RUN_IN
-from augment.signal.arrays import Array, dc_and_ac, like, rms, to_unit_rms
+from augment.signal.arrays import Array, dc_and_ac, irfft, like, rfft, rms, to_unit_rms
 from augment.signal.resonances import Resonances
 from augment.signal.spectra import taper
 
@@ -69,12 +69,12 @@ class SpeedChange(Transform):
         source, loop = resonances.remove(unit), loop_length(unit)
         layers = zip(drawn["grain_samples"], drawn["grain_mask"], strict=True)
         moved = sum(looped(source, loop, drawn["start"], samples) * mask[:, None] for samples, mask in layers)
-        spectrum = xp.fft.rfft(moved) * resonances.response(size)
+        spectrum = rfft(moved) * resonances.response(size)
         # Grains smear sharp resonances and fill the gaps between them.
-        before = xp.fft.rfft(unit * like(taper(length, np.dtype(float)), unit), n=size)
+        before = rfft(unit * like(taper(length, np.dtype(float)), unit), n=size)
         share = MATCHED_SHARE / (1 + (xp.log(drawn["speed_ratio"]) / MATCHED_SPEEDS) ** 2)
         spectrum = spectrum * (_smooth_power(before) / _smooth_power(spectrum)) ** (share[:, None, None] / 2)
-        rung = xp.fft.irfft(spectrum, n=size)[..., -length:]
+        rung = irfft(spectrum, n=size)[..., -length:]
         return level + to_unit_rms(dc_and_ac(rung)[1]) * (rms(ac) * drawn["gain"])
 
 

@@ -15,7 +15,9 @@ from augment.signal.arrays import (
     Array,
     at_times,
     dc_and_ac,
+    irfft,
     like,
+    rfft,
     rms,
     smooth_curves,
     to_unit_rms,
@@ -71,9 +73,9 @@ class Retuning(Stretch):
     max_ratio: float = 1.015
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        xp, (level, ac), length = array_namespace(X), dc_and_ac(X), X.shape[-1]
+        (level, ac), length = dc_and_ac(X), X.shape[-1]
         padded, before = _padded(ac)
-        finer = OVERSAMPLING * xp.fft.irfft(xp.fft.rfft(padded), n=OVERSAMPLING * padded.shape[-1])
+        finer = OVERSAMPLING * irfft(rfft(padded), n=OVERSAMPLING * padded.shape[-1])
         finer = finer[..., OVERSAMPLING * before : OVERSAMPLING * (before + length - 1) + 1]
         return level + at_times(
             finer, OVERSAMPLING * self.times(like(np.arange(length, dtype=float), X), drawn)
@@ -114,7 +116,7 @@ class PathChange(Transform):
         padded, before = _padded(ac)
         size = padded.shape[-1]
         gain_db = smooth_curves(drawn["curve"] * drawn["path_db"][:, None, None], size // 2 + 1)
-        filtered = xp.fft.irfft(xp.fft.rfft(padded) * xp.exp(gain_db * (math.log(10) / 20)), n=size)
+        filtered = irfft(rfft(padded) * xp.exp(gain_db * (math.log(10) / 20)), n=size)
         return level + to_unit_rms(dc_and_ac(filtered[..., before : before + length])[1]) * rms(ac)
 
 
