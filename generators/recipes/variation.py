@@ -10,6 +10,8 @@ from augment.signal.spectra import nonzero
 MAX_SEVERITY = 2.0
 # Faults whose residuals agree in direction this well, as a cosine, are one fault at two severities.
 SAME_DIRECTION = 0.6
+# Their sizes must also differ, in logs, by this share of the angle. Otherwise it is direction that separates them.
+GAP_BY_ANGLE = 0.25
 
 
 class Variation(NamedTuple):
@@ -51,11 +53,17 @@ def severity_factors(residuals: np.ndarray, y: np.ndarray, least: float) -> dict
     means = np.array([np.median(residuals[y == label], 0) for label in labels])
     sizes = np.linalg.norm(means, axis=1)
     directions = means / nonzero(sizes)[:, None]
-    alike = (directions @ directions.T > SAME_DIRECTION) & ~np.eye(len(labels), dtype=bool)
+    cosines = np.clip(directions @ directions.T, -1, 1)
+    gaps = np.abs(np.log(nonzero(sizes)[:, None] / nonzero(sizes)))
+    alike = (
+        (cosines > SAME_DIRECTION)
+        & (gaps > GAP_BY_ANGLE * np.arccos(cosines))
+        & ~np.eye(len(labels), dtype=bool)
+    )
     factors = {}
     for k, label in enumerate(labels):
         own = robust_spread(np.log(np.linalg.norm(residuals[y == label], axis=1) + 1e-9))
-        gap = np.abs(np.log(sizes[alike[k]] / nonzero(sizes)[k])).min(initial=np.inf)
+        gap = gaps[k, alike[k]].min(initial=np.inf)
         factors[label] = float(min(np.clip(np.exp(2 * own), least, MAX_SEVERITY), np.exp(gap / 6)))
     return factors
 

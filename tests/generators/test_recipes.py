@@ -7,6 +7,7 @@ import pytest
 
 import augment
 from augment import Windows
+from augment.generators.recipes.variation import severity_factors
 from tests.machines import LENGTH, RATE, RPM, bearings, currents, cycles, plant, process, vibration
 
 
@@ -91,3 +92,8 @@ def test_severity_stops_short_of_a_worse_form_of_the_same_fault(rng):
 def test_the_choices_are_printed(run):
     bearings().save("real.npz")
     assert "classes lie" in " ".join(run("generate real.npz --per-class 15 --out more.npz").stderr.split())
+
+
+def test_faults_of_one_size_in_nearby_directions_are_not_one_fault_at_two_severities():
+    residuals, y = np.repeat([[1, 1, 0.2], [0.2, 1, 1.02]], 3, 0), np.repeat(["a", "b"], 3)
+    assert severity_factors(residuals, y, 1.5) == {"a": 1.5, "b": 1.5}
