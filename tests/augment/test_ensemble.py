@@ -117,3 +117,17 @@ def test_fault_frequencies_choose_among_faults_that_were_only_simulated(rng):
     X = vibration("inner", 10, rng, length=4096, resonance_hz=3800)
     probabilities = model.predict_proba(Windows(X, rate=RATE, rpm=RPM))
     assert probabilities[:, model.classes_.tolist().index("inner")].min() > 0.75
+
+
+def test_a_shift_that_all_classes_share_is_taken_out_of_the_target(monkeypatch, rng):
+    """Wear doubles the RMS twice, and the target's sensor reads nearly halfway to the next stage."""
+
+    def machine(gain):
+        sizes = gain * np.repeat([1, 2, 4], 30) * rng.lognormal(0, 0.07, 90)
+        X = vibration("normal", 90, rng) * sizes[:, None, None]
+        return Windows(X, np.repeat(["normal", "worn", "failing"], 30), rate=RATE, kind="vibration")
+
+    source, target, test = machine(1), machine(1.4), machine(1.4)
+    adapted = fitted(source, target=target, generator=None).score(test)
+    monkeypatch.setattr(method, "SHIFT_ROUNDS", 0)
+    assert adapted > fitted(source, target=target, generator=None).score(test) + 0.05

@@ -135,6 +135,18 @@ class Quick:
                 "support": fit_support(F, fold, weights, rng),
             }
 
+    def without_shift(self, target: Views, pseudo_y: np.ndarray) -> Views:
+        """The target, less the offset that its classes share from the source's. Unequal class shares cannot bias it."""
+        present, counts = np.unique(pseudo_y, return_counts=True)
+        weights, y = np.minimum(counts, FEW_PSEUDO_LABELS), self.held_out.y
+
+        def shift(F: np.ndarray, source: np.ndarray) -> np.ndarray:
+            return np.average(
+                [F[pseudo_y == k].mean(0) - source[y == k].mean(0) for k in present], 0, weights
+            )
+
+        return {name: F - shift(F, self.views[name]) for name, F in target.items()}
+
     def self_train(self, target: Views, pooled: np.ndarray) -> None:
         """Fit the linear members again, with the target's surest windows weighing as much as the labelled ones."""
         pseudo_y, confidence, (y, real, _) = pooled.argmax(1), pooled.max(1), self.held_out

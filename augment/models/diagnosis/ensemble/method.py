@@ -28,7 +28,7 @@ NETWORK = "network"
 NETWORK_SHARE = {"vibration": 0.3, "process": 0.125}
 # Above 1, as members that agree are right more often than any one of them claims.
 TOTAL_WEIGHT = 1.4
-SELF_TRAINING_ROUNDS = 2
+SHIFT_ROUNDS, SELF_TRAINING_ROUNDS = 4, 2
 
 log = logging.getLogger("augment")
 
@@ -95,12 +95,26 @@ class Ensemble(Method):
         """Favour the members that agree with the rest on the target, and let the quick ones learn its pseudo-labels."""
         views, others = self._views(target), [own.predict(target) for own in self._others]
         by_member = members.predictions(self.state["members"], views) | {NETWORK: others[0]}
-        consensus = self._pooled(views, *others).argmax(1)
+        pooled = self._pooled(views, *others)
+        if self.preprocessor.kind == "vibration":
+            pooled = self._at_source_conditions(quick, views, others[1])
         self.state["member_weights"] = stacking.by_agreement(
-            self.state["member_weights"], by_member, consensus
+            self.state["member_weights"], by_member, pooled.argmax(1)
         )
         for _ in range(SELF_TRAINING_ROUNDS):
-            quick.self_train(views, self._pooled(views, *others))
+            quick.self_train(views, pooled)
+            pooled = self._pooled(views, *others)
+
+    def _at_source_conditions(self, quick: members.Quick, views: Views, by_lines: np.ndarray) -> np.ndarray:
+        """Another speed or path shifts all classes' log spectra alike. Estimate that shift and the labels in turn.
+
+        The network cannot be shown the shifted windows, so it has no say.
+        """
+        silent = np.ones_like(by_lines) / len(self.classes)
+        pooled = self._pooled(views, silent, by_lines)
+        for _ in range(SHIFT_ROUNDS):
+            pooled = self._pooled(quick.without_shift(views, pooled.argmax(1)), silent, by_lines)
+        return pooled
 
     def _pooled(self, views: Views, by_network: np.ndarray, by_lines: np.ndarray) -> np.ndarray:
         """A member counts for less, and so the pool is less sure, where a window is unlike all that it learned from."""
