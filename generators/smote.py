@@ -57,7 +57,8 @@ class Smote(Blending):
         weights[np.arange(count), first] = 0
         second = np.abs(weights).argmax(1)
         pairs, share = around[np.c_[first, second]], weights[np.arange(count), second]
-        return self.children(self._blend(*self.X[pairs.T], share[:, None, None]), pairs, {"blend": share})
+        X = self._blend(self.X[pairs[:, 0]], self.X[pairs[:, 1]], share[:, None, None])
+        return self.children(X, pairs, {"blend": share})
 
     def _resampled(
         self, sampler: BaseOverSampler, F: np.ndarray, own: int, count: int, rng: np.random.Generator

@@ -78,7 +78,11 @@ class FaultOversampler(BaseOverSampler):
         return windows, labels, one_hot
 
     def _fit_resample(self, X: np.ndarray, y: np.ndarray, rpm: Any = None) -> tuple[np.ndarray, np.ndarray]:
-        known = {"rpm": self.rpm if rpm is None else rpm, "rate": self.rate, "bearing": self.bearing}
+        known: dict[str, Any] = {
+            "rpm": self.rpm if rpm is None else rpm,
+            "rate": self.rate,
+            "bearing": self.bearing,
+        }
         healthy = None if self.healthy_label is None else spelled_label(self.healthy_label, y)
         more = generate(
             Windows(X, y, healthy=healthy, kind=self.kind, **known),
