@@ -21,6 +21,7 @@ SURPLUS = (100, 500)
 
 Conditions = Mapping[str, tuple[float, float]]  # The range to cover of `rpm`, or of another number.
 Counts = Mapping[Label, int]
+Key = tuple[Label, int]  # a class, and one of its clusters
 Weights = dict[str, np.ndarray]
 
 
@@ -130,12 +131,12 @@ class Generator(ABC):
     def at_speed(self, made: Samples, ratios: np.ndarray, rng: np.random.Generator) -> Samples:
         return self.transform(made, self.speed_response.step(made.X, made.rpm, ratios), rng)
 
-    def groups(self) -> dict[tuple[Label, int], np.ndarray]:
+    def groups(self) -> dict[Key, np.ndarray]:
         """The rows of each cluster of each class."""
         keys = sorted(set(zip(self.y.tolist(), self.clusters.tolist(), strict=True)))
         return {key: np.flatnonzero((self.y == key[0]) & (self.clusters == key[1])) for key in keys}
 
-    def shares(self, label: Label, count: int, rng: np.random.Generator) -> dict[tuple[Label, int], int]:
+    def shares(self, label: Label, count: int, rng: np.random.Generator) -> dict[Key, int]:
         """Split a count over a class's clusters by their size. The parts sum exactly, and none is 0."""
         numbers, sizes = np.unique(self.clusters[self.y == label], return_counts=True)
         edges = (count * np.cumsum(sizes) + rng.integers(sizes.sum())) // sizes.sum()

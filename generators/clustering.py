@@ -1,5 +1,7 @@
 """Split one class into the operating states that its windows show, or leave it whole."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.cluster import hierarchy
 
@@ -17,6 +19,7 @@ DIMENSIONS = 24
 NULL_DRAWS = 24
 # Clusters must be this much tighter than cuts through one cloud, however many windows make that certain.
 MIN_TIGHTENING = np.log(1.2)
+RMS_GAP, MIN_RMS_GAP = 4, 0.05
 SHAPE_POINTS = 128
 BARYCENTRE_WINDOWS = 32
 
@@ -25,12 +28,31 @@ def find_clusters(X: np.ndarray, kind: Kind, rpm: np.ndarray, rng: np.random.Gen
     """Return a cluster number from 0 for each window of one class."""
     if kind == "process":
         return _cluster_process(X, rng)
-    clusters = np.full(len(X), -1)
-    speeds = _speed_groups(rpm)
-    for speed in np.unique(speeds):
-        members = speeds == speed
-        clusters[members] = clusters.max() + 1 + _split(_distances(_phase_blind(X[members])), rng)
+    states = _within(_speed_groups(rpm), lambda own: _rms_groups(X[own]))
+    return _within(states, lambda own: _split(_distances(_phase_blind(X[own])), rng))
+
+
+def _within(groups: np.ndarray, split: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Split each group further."""
+    clusters = np.full(len(groups), -1)
+    for group in np.unique(groups):
+        clusters[groups == group] = clusters.max() + 1 + split(groups == group)
     return clusters
+
+
+def _rms_groups(X: np.ndarray) -> np.ndarray:
+    """Severity often shows in RMS alone, which the scatter of a hundred bands would hide.
+
+    A gap between states must far exceed how much a window's two halves differ, as impacts come and go.
+    """
+    if len(X) < 2 * MIN_CLUSTER_SIZE:
+        return np.zeros(len(X), int)
+    halves = np.stack(np.split(X[..., X.shape[-1] % 2 :], 2, -1))
+    first, second = np.log(spectra.nonzero(spectra.power_spectrum(halves).mean(-1))) / 2
+    points = (first + second) / 2 / np.maximum(RMS_GAP * np.abs(first - second).mean(0), MIN_RMS_GAP)
+    tree = hierarchy.linkage(points, "single", "chebyshev")
+    count = min(1 + (tree[:, 2] > 1).sum(), MAX_CLUSTERS, len(X) - 1)
+    return _absorb_strays(hierarchy.fcluster(tree, count, "maxclust"), _distances(points))
 
 
 def _speed_groups(rpm: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ METHODS = {
     "sparse-filling": "latent.pooled_features.SparseFilling",
     "rare-normals": "latent.interpolation.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.base.OneTransform")
-# These adjust their windows towards statistics of the real ones, which the gate measures too.
+# These are trained or adjusted towards statistics of the real windows, which the gate measures too.
 MATCH_STATISTICS = ("surrogate", CLUSTER_METHOD, "cgan", "vae", "bigan", "diffusion", "simulator")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 

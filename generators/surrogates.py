@@ -1,81 +1,66 @@
-"""Windows from what the codecs measure, with Gaussian noise for all that varies around it."""
+"""Blends of real neighbours with Gaussian weights. The networks put learned weights in their place."""
 
-from dataclasses import replace
-from functools import cache
+from typing import Any, Self
 
 import numpy as np
 
 from augment.core.parallel import in_threads
 from augment.data.context import Label
-from augment.data.schema import NO_PARENT
-from augment.generators.base import Conditions, Generator
-from augment.generators.codecs.cluster import ClusterModel, Shaper
-from augment.generators.codecs.trajectories import ENOUGH_WINDOWS, Donor
+from augment.generators.base import Conditions, Generator, Key
+from augment.generators.codecs.neighbourhoods import Examples, Sampler, gaussian_codes
+from augment.generators.codecs.process import ProcessCodec
+from augment.generators.codecs.tones import ToneCodec, vibration_codec
+from augment.generators.codecs.vibration import VibrationCodec
+from augment.generators.noise.generator import donors_of
+from augment.generators.noise.trajectories import Donor
 from augment.generators.samples import Samples, join
-from augment.generators.transforms.timing import TimeWarp
-from augment.quality.gate.copies import Originals
-from augment.signal.spectra import channel_spread, nonzero
 
-MAX_MEMBERS = 64
-MEMBER_VALUES = 2**19
-RETIMINGS = (0.1, 0.2, 0.4, 0.4)
-
-Key = tuple[Label, int]
+Codec = ToneCodec | VibrationCodec | ProcessCodec
 
 
 class Surrogates(Generator):
-    """The GANs without their networks, which they extend by writing `learn` and `shaper`."""
+    """A network extends this by writing `learn` and `sampler`."""
+
+    def fit(self, *data: Any, seed: int = 0, **options: Any) -> Self:
+        super().fit(*data, seed=seed, **options)
+        rngs = dict(zip(self.codecs, np.random.default_rng([seed, 2]).spawn(len(self.codecs)), strict=True))
+        in_threads(lambda key: self.codecs[key].calibrate(self.sampler(key, rngs[key]), rngs[key]), rngs)
+        return self
 
     def prepare(self, rng: np.random.Generator) -> None:
-        most = int(np.clip(MEMBER_VALUES // self.X[0].size, ENOUGH_WINDOWS, MAX_MEMBERS))
-        self.members = {key: rng.permutation(rows)[:most] for key, rows in self.groups().items()}
-        X, donors = self.measured(), {}
-        if self.context.kind == "process":
-            donors = _donors(X, self.members)
-            self.originals = {label: Originals(X[self.y == label]) for label in np.unique(self.y).tolist()}
+        X, self.members = self.measured(), self.groups()
+        donors = donors_of(X, self.members) if self.context.kind == "process" else {}
+        self.codecs: dict[Key, Codec] = {}
+        for key, rows in self.members.items():
+            spare = X[(self.y == key[0]) & (self.clusters != key[1])]
+            self.codecs[key] = self.codec(X[rows], spare, donors.get(key), rng)
 
-        def measure(key: Key) -> ClusterModel:
-            return ClusterModel(X[self.members[key]], self.context.kind, donors.get(key))
-
-        self.models = dict(zip(self.members, in_threads(measure, self.members), strict=True))
+    def codec(self, X: np.ndarray, spare: np.ndarray, donor: Donor | None, rng: np.random.Generator) -> Codec:
+        return (
+            vibration_codec(X, rng)
+            if self.context.kind == "vibration"
+            else ProcessCodec(X, spare, donor, rng)
+        )
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         parts = [self._draw_cluster(key, n, rng) for key, n in self.shares(label, count, rng).items()]
-        made = join(parts).take(rng.permutation(count))
-        return made if self.context.kind == "vibration" else replace(made, X=self._retimed(made, label, rng))
+        return join(parts).take(rng.permutation(count))
 
     def measured(self) -> np.ndarray:
         """The windows that the codecs see."""
         return self.X
 
-    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
-        """What turns one cluster's Gaussian noise into residuals."""
-        return lambda noise, guides, anchors: noise
+    def examples(self, rng: np.random.Generator) -> dict[Key, Examples]:
+        """The codes of each cluster's real signals, for a network to learn from."""
+        jobs = zip(self.codecs.values(), rng.spawn(len(self.codecs)), strict=True)
+        return dict(zip(self.codecs, in_threads(lambda job: job[0].examples(job[1]), jobs), strict=True))
 
-    def _retimed(self, made: Samples, label: Label, rng: np.random.Generator) -> np.ndarray:
-        """Where windows differ in timing, a trajectory with fresh noise is still a copy. Move its events."""
-        X, rows = made.X.copy(), np.arange(len(made.X))
-        for spread in RETIMINGS:
-            rows = rows[self.originals[label].copied_by(X[rows], np.full((len(rows), 1), NO_PARENT))]
-            if not len(rows):
-                break
-            X[rows] = TimeWarp(max_spread=spread, knots=2)(made.X[rows], rng)
-        return X
+    def sampler(self, key: Key, rng: np.random.Generator) -> Sampler:
+        """What gives one cluster its codes."""
+        return lambda guides, anchors: gaussian_codes(len(guides), rng)
 
     def _draw_cluster(self, key: Key, count: int, rng: np.random.Generator) -> Samples:
         members = self.members[key]
-        X, anchors = self.models[key].draw(count, rng, self.shaper(key, rng))
+        anchors = np.resize(rng.permutation(len(members)), count)
+        X = self.codecs[key].draw(anchors, self.sampler(key, rng), rng)
         return self.children(X, members[(anchors[:, None] + np.arange(len(members))) % len(members)])
-
-
-def _donors(X: np.ndarray, members: dict[Key, np.ndarray]) -> dict[Key, Donor]:
-    """For each small cluster, the large one, of any class, at the nearest operating point."""
-    levels = X.mean(-1, dtype=np.float64) / nonzero(channel_spread(X)).T
-    centres = {key: levels[rows].mean(0) for key, rows in members.items()}
-    large = [key for key, rows in members.items() if len(rows) >= ENOUGH_WINDOWS]
-    donor = cache(lambda key: Donor(X[members[key]]))
-
-    def nearest_to(key: Key) -> Key:
-        return min(large, key=lambda other: float(np.linalg.norm(centres[other] - centres[key])))
-
-    return {key: donor(nearest_to(key)) for key in members if large and key not in large}

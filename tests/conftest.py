@@ -14,7 +14,7 @@ def rng():
 @pytest.fixture
 def brief_training(monkeypatch):
     """For tests of what surrounds the networks."""
-    monkeypatch.setattr(wgan, "PRETRAINING_STEPS", 20)
+    monkeypatch.setattr(wgan, "PRETRAINING_STEPS", 150)
     monkeypatch.setattr(wgan, "FINE_TUNING_STEPS", 20)
 
 

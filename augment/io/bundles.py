@@ -64,5 +64,13 @@ def read_bundle(path: PathLike, kind: str, version: int) -> Iterator[dict[str, A
 
 
 def kind_of_bundle(path: PathLike) -> str:
+    return _header(path)["kind"]
+
+
+def version_of_bundle(path: PathLike) -> int:
+    return _header(path)["format_version"]
+
+
+def _header(path: PathLike) -> dict[str, Any]:
     with reading(path, "a saved model"), safetensors.safe_open(path, "numpy") as file:
-        return json.loads(file.metadata()[HEADER_KEY])["kind"]
+        return json.loads(file.metadata()[HEADER_KEY])

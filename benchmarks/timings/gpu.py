@@ -10,9 +10,9 @@ from timing import best_seconds, heading, row
 from timings.made_up import vibration
 
 import augment
-from augment.generators.codecs.cluster import ClusterModel
+from augment.generators.codecs.neighbourhoods import GUIDES
+from augment.generators.codecs.vibration import VibrationCodec
 from augment.generators.gan import training
-from augment.generators.gan.patches import cut_patches, side_by_side
 from augment.generators.methods import Options
 
 CLUSTERS, STEPS = 50, 40
@@ -20,17 +20,16 @@ CLUSTERS, STEPS = 50, 40
 
 def clusters():
     data, rng = vibration(30 * CLUSTERS, 1, 1024, CLUSTERS + 1), np.random.default_rng(0)
-    clusters = [ClusterModel(data.X[data.y == k + 1], "vibration", None) for k in range(CLUSTERS)]
-    patches = [cut_patches(cluster.encoding, rng) for cluster in clusters]
-    start = training.new_gan(side_by_side(patches[:1]), rng)
+    examples = [VibrationCodec(data.X[data.y == k + 1], rng).examples(rng) for k in range(CLUSTERS)]
+    start = training.Gan.new(GUIDES, rng)
 
     def train(stacks):
         for stack in stacks:
             training.fit_gan(start, stack, Options(device="auto"), STEPS, rng, lambda step: None)
 
-    together = best_seconds(lambda: train([side_by_side(patches)]))
+    together = best_seconds(lambda: train([examples]))
     with patch("augment.nn.training.replaying", lambda step, device: nullcontext(step)):
-        in_turn = best_seconds(lambda: train([side_by_side([own]) for own in patches]))
+        in_turn = best_seconds(lambda: train([[own] for own in examples]))
     heading("Device", f"{CLUSTERS} clusters side by side, s", "In an eager loop, s", "Times faster")
     row(
         torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU",

@@ -1,69 +1,119 @@
-"""Process data as the GAN sees it: residuals, in level and in shape, from each window's trajectory."""
-
-from dataclasses import dataclass
-from typing import Self
+"""Process windows and cycles, each a blend of the nearest real windows."""
 
 import numpy as np
+from scipy import ndimage
 
-from augment.generators.codecs import Encoding
-from augment.generators.codecs.relations import Relations
-from augment.generators.codecs.trajectories import ENOUGH_WINDOWS, Donor, separate
-from augment.signal.spectra import centred, channel_spread, nonzero
+from augment.generators.clustering import SHAPE_POINTS, shape_matters
+from augment.generators.codecs.neighbourhoods import (
+    NEIGHBOURS,
+    Examples,
+    Neighbourhoods,
+    Sampler,
+    mismatch,
+    shapes,
+    within_reach,
+)
+from augment.generators.codecs.readings import Readings
+from augment.generators.codecs.warping import BAND_SHARE, aligned_times
+from augment.generators.noise.generator import retimed
+from augment.generators.noise.model import NoiseModel
+from augment.generators.noise.trajectories import Donor
+from augment.quality.distances import dtw
+from augment.quality.distances.mean_discrepancy import squared_distances
+from augment.quality.gate.copies import MIN_CORRELATION, Originals
+from augment.signal.arrays import at_samples
+from augment.signal.spectra import channel_spread, nonzero, pooled
 
-# A few windows cannot show every strength of noise that a channel has, so new ones vary by this share more,
-# and by less where there are more than this many real ones.
-SPREAD_JITTER, FEW_WINDOWS = 0.2, 10
-# With fewer samples than this for each channel, a relation between channels is likely to be chance.
-SAMPLES_PER_CHANNEL = 3
+# No new window comes nearer a real one than this share of the closest real pair's mismatch.
+CLOSEST_SHARE = 0.55
+REDRAWS, GROWTH = 8, 1.05
+EXAMPLE_WINDOWS = 64
+# Fewer windows than this have too few blends as wholes, so their noise gets a code of its own in each piece.
+FEW_WINDOWS, PIECES, SMOOTHING = 16, 4, 2
 
 
-@dataclass(frozen=True)
 class ProcessCodec:
-    """What was measured of one cluster."""
+    """One cluster. Where windows differ in timing, neighbours are aligned first, and their delays blend too."""
 
-    trajectories: np.ndarray  # (n, channels, length)
-    level_spread: np.ndarray  # (channels, 1)
-    spread: np.ndarray  # (n + borrowed, channels, 1): each window's residual spread
-    profile: np.ndarray  # (channels, length): where in the window the moves are
-    held: np.ndarray  # (n, channels, length): the sample repeats the one before
-    pinned: np.ndarray  # (channels, length): the value that every window has here, or NaN
-    relations: Relations | None
+    def __init__(
+        self, X: np.ndarray, spare: np.ndarray, donor: Donor | None, rng: np.random.Generator
+    ) -> None:
+        """A small cluster of cycles finds its neighbours among the `spare` windows of its class too."""
+        self.X, self.readings = X.astype(np.float64), Readings(X)
+        n, pool = len(X), np.r_[self.X, spare]
+        if n > NEIGHBOURS or not shape_matters(pooled(_scaled(pool), SHAPE_POINTS)):
+            pool = self.X
+        self.unit, scaled = nonzero(channel_spread(pool)), _scaled(pool)
+        self.originals = None
+        if len(pool) > NEIGHBOURS:
+            self.windows, (gaps, delays) = np.arange(n), _nearest(scaled, n)
+        else:
+            # Too few for that: neighbours are the windows under fresh noise, in several sets for variety.
+            self.windows, noise = np.tile(np.arange(n), -(-EXAMPLE_WINDOWS // n)), NoiseModel(X, donor)
+            others = np.stack([noise.around(self.windows, rng) for _ in range(NEIGHBOURS)], 1)
+            gaps = (others - self.X[self.windows, None]) / self.unit
+            delays, self.originals = np.zeros_like(gaps[:, :, 0]), Originals(np.r_[self.X, spare])
+        self.shapes = shapes(scaled[:n])
+        closest = (mismatch(self.shapes, self.shapes) + 2 * np.eye(n)).min() if n > 1 else 0
+        self.least = min(CLOSEST_SHARE * closest, 1 - MIN_CORRELATION)
+        self.near = Neighbourhoods(scaled[self.windows], gaps, self.least)
+        self.noise = self.near.gaps - ndimage.gaussian_filter1d(self.near.gaps, SMOOTHING)
+        self.delays = ndimage.gaussian_filter1d(delays, X.shape[-1] / 16)
 
-    @classmethod
-    def encode(cls, X: np.ndarray, donor: Donor | None) -> tuple[Self, Encoding]:
-        X = X.astype(np.float64)
-        parts = separate(X, donor)
-        spread = parts.moves.std(-1, keepdims=True)
-        moves = centred(parts.moves) / nonzero(spread)
-        profile = np.sqrt((np.square(moves).sum(0) + 1) / (len(moves) + 1))
-        level_spread = np.sqrt(np.square(parts.levels).mean(0))
-        residuals = centred(moves / profile) + parts.levels / nonzero(level_spread)
-        held = np.diff(X, prepend=np.nan) == 0
-        at_rest = (held | np.roll(held, -1, -1)).all(0) & (np.ptp(X, axis=0) == 0)
-        pinned = np.where(at_rest, X[0], np.nan)
-        enough = len(X) >= ENOUGH_WINDOWS or X[:, 0].size >= SAMPLES_PER_CHANNEL * X.shape[1]
-        relations = Relations.find(X) if enough else None
-        codec = cls(parts.trajectories, level_spread, spread, profile, held, pinned, relations)
-        return codec, Encoding(codec._shapes(np.arange(len(moves)) % len(X)), residuals.astype(np.float32))
+    def examples(self, rng: np.random.Generator) -> Examples:
+        return self.near.examples(self.windows, rng, -(-EXAMPLE_WINDOWS // len(self.windows)))
 
-    def guide(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """The shape of each anchor window's trajectory."""
-        return self._shapes(anchors)
+    def calibrate(self, sampler: Sampler, rng: np.random.Generator) -> None:
+        """Process windows have no running statistics."""
 
-    def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Lay the residuals on the anchors' trajectories, and hold values where their instruments did."""
-        borrows = len(self.spread) > len(self.trajectories)
-        spread = rng.choice(self.spread, len(anchors)) if borrows else self.spread[anchors]
-        jitter = SPREAD_JITTER * min(FEW_WINDOWS / len(self.trajectories), 1) ** 0.5
-        moves = centred(encoding.residuals) * self.profile
-        moves *= spread * rng.lognormal(0, jitter, spread.shape) / nonzero(moves.std(-1, keepdims=True))
-        levels = encoding.residuals.mean(-1, keepdims=True) * self.level_spread
-        last_change = np.maximum.accumulate(np.where(self.held[anchors], 0, np.arange(moves.shape[-1])), -1)
-        X = np.take_along_axis(self.trajectories[anchors] + levels + moves, last_change, -1)
-        X = self.relations.restore(X, anchors) if self.relations else X
-        return np.where(np.isnan(self.pinned), np.take_along_axis(X, last_change, -1), self.pinned)
+    def draw(self, anchors: np.ndarray, sampler: Sampler, rng: np.random.Generator) -> np.ndarray:
+        """A window that is nearly a real one is drawn again, a little further out."""
+        rows = anchors + len(self.X) * rng.integers(len(self.windows) // len(self.X), size=len(anchors))
+        X = self._written(rows, sampler, 1)
+        copies = np.flatnonzero(self._too_near(X))
+        for size in GROWTH ** np.arange(REDRAWS):
+            if len(copies):
+                again = self._written(rows[copies], sampler, size)
+                failed = self._too_near(again)
+                X[copies[~failed]], copies = again[~failed], copies[failed]
+        return self.readings.rounded(retimed(X, self.originals, rng)) if self.originals else X
 
-    def _shapes(self, anchors: np.ndarray) -> np.ndarray:
-        shapes = centred(self.trajectories - self.trajectories[..., :1])
-        shapes /= nonzero(np.hypot(channel_spread(shapes), self.spread.mean(0)))
-        return shapes.astype(np.float32)[anchors]
+    def _too_near(self, X: np.ndarray) -> np.ndarray:
+        return mismatch(shapes(X), self.shapes).min(1) < self.least
+
+    def _written(self, rows: np.ndarray, sampler: Sampler, size: float) -> np.ndarray:
+        anchors, now, each = self.windows[rows], np.arange(self.X.shape[-1]), np.tile(rows, 1 + PIECES)
+        weights, *pieces = size * self.near.weights(sampler, each, self.windows[each]).reshape(
+            -1, len(rows), NEIGHBOURS
+        )
+        moves = np.einsum("nk,nkct->nct", weights, self.near.gaps[rows])
+        if len(self.X) < FEW_WINDOWS:
+            moves += np.einsum(
+                "tnk,nkct->nct", (pieces - weights)[now * PIECES // len(now)], self.noise[rows]
+            )
+        X = self.readings.held(self.X[anchors] + self.unit * moves, anchors)
+        if self.delays.any():
+            moved = np.sort(now + np.vecmat(weights, self.delays[rows]))
+            # Whole samples, as interpolation would round off a step or a spike.
+            X = at_samples(X, np.rint([np.interp(now, own, now) for own in moved]).astype(int))
+        return self.readings.rounded(X)
+
+
+def _scaled(X: np.ndarray) -> np.ndarray:
+    return (X - X[:1, :, :1]) / nonzero(channel_spread(X))
+
+
+def _nearest(X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For the first `count` windows: the gaps to their aligned neighbours, and by how much those are delayed."""
+    coarse, flat, now = pooled(X, SHAPE_POINTS), X.reshape(len(X), -1), np.arange(X.shape[-1])
+    if warps := shape_matters(coarse):
+        distances = dtw(coarse[:count], coarse, band=int(BAND_SHARE * coarse.shape[-1]) + 1)
+    else:
+        distances = squared_distances(flat[:count], flat)
+    np.fill_diagonal(distances, np.inf)
+    gaps, delays = [], []
+    for rows in distances.argsort(1, kind="stable").T[:NEIGHBOURS]:
+        times = aligned_times(X[:count], X[rows]) if warps else np.tile(now, (count, 1))
+        gaps.append(at_samples(X[rows], times) - X[:count])
+        delays.append(times - now)
+    return within_reach(np.stack(gaps, 1)), np.stack(delays, 1, dtype=float)

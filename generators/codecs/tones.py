@@ -1,99 +1,121 @@
-"""Steady tones in vibration: the shaft, gear meshes, the mains. Impacts do not modulate them."""
+"""Signals that are mostly one steady tone and its harmonics, such as motor currents.
 
-from dataclasses import dataclass
-from typing import Self
+Any seam would be louder than all else in such a signal. So the tone is written whole, from its slowly varying
+amplitudes and phase, and only the remainder is made in segments.
+"""
 
 import numpy as np
-from scipy import fft, ndimage
+from numpy.polynomial.legendre import legvander
+from scipy import fft
 
-from augment.signal.resonances import Resonances
-from augment.signal.spectra import nonzero, power_spectrum, spectral_floor
+from augment.generators.codecs.neighbourhoods import (
+    NEIGHBOURS,
+    Examples,
+    Neighbourhoods,
+    Sampler,
+    within_reach,
+)
+from augment.generators.codecs.vibration import VibrationCodec
+from augment.quality.distances.mean_discrepancy import squared_distances
+from augment.signal.arrays import dc_and_ac, to_unit_rms
+from augment.signal.spectra import channel_spread, nonzero, power_spectrum
 
-MAX_TONES = 24
-PROMINENCE = 10.0
-OVERSAMPLING = 16
-KNOTS = 8
-
-
-@dataclass(frozen=True)
-class Tones:
-    """The tones that a cluster's windows share, as each window has them."""
-
-    frequencies: np.ndarray  # (n, tones), in cycles a sample
-    amplitudes: np.ndarray  # (n, channels, KNOTS, tones), complex: how strength and phase wander
-
-    @classmethod
-    def find(cls, X: np.ndarray) -> Self:
-        """Measure the steady lines in the spectrum of centred windows."""
-        frequencies = _line_frequencies(X)
-        frequencies = frequencies[:, _persists_between_impacts(X, frequencies)]
-        # Soft ends keep loud resonances from leaking into the estimate of a faint tone.
-        weights = _blend(X.shape[-1]) * np.minimum(8 * np.hanning(X.shape[-1]), 1).astype(np.float32)
-        amplitudes = [_amplitudes(x, weights, own) for x, own in zip(X, frequencies, strict=True)]
-        return cls(frequencies, np.array(amplitudes, np.complex64))
-
-    def synthesise(self, anchors: np.ndarray, delays: np.ndarray, length: int) -> np.ndarray:
-        """Each anchor window's tones, with their phases `delays` samples on. That keeps harmonics in step."""
-        signal = np.empty((len(anchors), self.amplitudes.shape[1], length), np.float32)
-        blend = _blend(length)
-        for anchor in np.unique(anchors):
-            rows, own = anchors == anchor, self.frequencies[anchor]
-            shifted = self.amplitudes[anchor] * np.exp(2j * np.pi * own * delays[rows, None, None, None])
-            signal[rows] = ((shifted.astype(np.complex64) @ _waves(own, length)).real * blend).sum(2)
-        return signal
+OVERSAMPLING = 4
+LINE_BINS = 3
+TONAL_SHARE = 0.95
+MAX_TONES, MAX_HARMONICS, MAX_TERMS = 3, 13, 12
+# Amplitudes get a term for so many turns of the tone, which keeps harmonics apart.
+TURNS_PER_TERM = 1.5
+# A tone has no noise to set new windows apart, and a few real ones understate how far it wanders.
+WIDENING = 4
 
 
-def _line_frequencies(X: np.ndarray) -> np.ndarray:
+def vibration_codec(
+    X: np.ndarray, rng: np.random.Generator, tones: int = MAX_TONES
+) -> ToneCodec | VibrationCodec:
+    """Where a few tones hold nearly all the power of every window, take them out one after another."""
     size = fft.next_fast_len(OVERSAMPLING * X.shape[-1], real=True)
-    each = np.array([power_spectrum(window, size).sum(0) for window in X])
-    power = each.mean(0)
-    highest_nearby = ndimage.maximum_filter1d(power, 2 * KNOTS * OVERSAMPLING)
-    floor = spectral_floor(power, OVERSAMPLING)
-    lines = np.flatnonzero((power == highest_nearby) & (power > PROMINENCE * floor))
-    lines = lines[(lines > 1.5 * OVERSAMPLING) & (lines < len(power) - 1.5 * OVERSAMPLING)]
-    lines = lines[np.argsort(-power[lines])[:MAX_TONES]]
-    # Speed drifts, so each window has its line within a bin of the mean's.
-    offsets = np.arange(-OVERSAMPLING, OVERSAMPLING + 1)
-    peaks = lines + offsets[each[:, lines[:, None] + offsets].argmax(-1)]
-    below, at, above = (np.take_along_axis(each, peaks + step, -1) for step in (-1, 0, 1))
-    return (peaks + np.clip((above - below) / nonzero(2 * (2 * at - above - below)), -0.5, 0.5)) / size
+    power = np.array([power_spectrum(to_unit_rms(window), size).sum(0) for window in dc_and_ac(X)[1]])
+    peaks = power.argmax(1)
+    lines = np.sort(power)[:, -max(tones, 1) * LINE_BINS * OVERSAMPLING :]
+    dominant = (lines.sum(1) > TONAL_SHARE * power.sum(1)).all()
+    resolved = min(peaks.min(), size // 2 - peaks.max()) >= TURNS_PER_TERM * OVERSAMPLING
+    if tones and dominant and resolved and peaks.max() < 1.25 * peaks.min() + OVERSAMPLING:
+        return ToneCodec(X, peaks / size, rng, tones - 1)
+    return VibrationCodec(X, rng)
 
 
-def _persists_between_impacts(X: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """Regular impacts make lines too, but those fade where the source is quiet."""
-    resonances = Resonances.fit(X)
-    source = resonances.remove(X)
-    power = ndimage.uniform_filter1d(np.square(source), resonances.order + 1)
-    taper = np.hanning(source.shape[-1]).astype(np.float32)
-    quiet = taper / nonzero(power + 0.1 * np.median(power, -1, keepdims=True))
-    agreement = strength = np.zeros(frequencies.shape[1])
-    for window, weights, own in zip(source, quiet, frequencies, strict=True):
-        overall, between = _demodulate(window, np.stack(np.broadcast_arrays(taper, weights)), own)
-        agreement = agreement + (between * overall.conj()).real.sum(0)
-        strength = strength + np.square(np.abs(overall)).sum(0)
-    return agreement > 0.7 * strength
+class ToneCodec:
+    """One cluster. One code blends the amplitudes of real windows, and another their phases."""
+
+    def __init__(self, X: np.ndarray, frequencies: np.ndarray, rng: np.random.Generator, tones: int) -> None:
+        (n, _, length), (level, ac) = X.shape, dc_and_ac(X.astype(np.float64))
+        room = min(frequencies.min(), 1 - 2 * frequencies.max()) * length
+        self.basis = legvander(
+            np.linspace(-1, 1, length), int(np.clip(room / TURNS_PER_TERM, 2, MAX_TERMS)) - 1
+        )
+        below_nyquist = (0.5 - self.basis.shape[1] / length) / frequencies.max()
+        self.orders = np.arange(2, int(np.clip(below_nyquist, 1, MAX_HARMONICS)) + 1)
+        self.unit = channel_spread(ac)
+        ac /= nonzero(self.unit)
+        self.phases = np.array([self._phase(x, f) for x, f in zip(ac, frequencies, strict=True)])
+        waves = (self._waves(phase, self.orders) for phase in self.phases)
+        fits = [_fitted(x, own) for x, own in zip(ac, waves, strict=True)]
+        self.amplitudes, tone = (np.array(part) for part in zip(*fits, strict=True))
+        self.rest = vibration_codec(level + (ac - tone) * self.unit, rng, tones)
+        flat = self.amplitudes.reshape(n, -1)
+        others = (squared_distances(flat, flat) - np.eye(n)).argsort(1)[:, min(n - 1, 1) :]
+        self.nearest = others[:, np.arange(NEIGHBOURS) % others.shape[1]]
+        gaps = self.amplitudes[self.nearest] - self.amplitudes[:, None]
+        self.near = Neighbourhoods(self.amplitudes, within_reach(gaps))
+
+    def examples(self, rng: np.random.Generator) -> Examples:
+        return Examples.mixed(
+            [self.near.examples(np.arange(len(self.phases)), rng), self.rest.examples(rng)], rng
+        )
+
+    def calibrate(self, sampler: Sampler, rng: np.random.Generator) -> None:
+        self.rest.calibrate(sampler, rng)
+
+    def draw(self, anchors: np.ndarray, sampler: Sampler, rng: np.random.Generator) -> np.ndarray:
+        X, both = self.rest.draw(anchors, sampler, rng), np.tile(anchors, 2)
+        widening = np.sqrt(1 + WIDENING / max(len(self.phases) - 1, 1))
+        weights, timing = np.split(widening * self.near.weights(sampler, both, both), 2)
+        amplitudes, phases = self.near.blends(anchors, weights[:, None])[:, 0], self.phases[anchors]
+        steps = self.phases[self.nearest[anchors]] - phases[:, None]
+        steps[..., 0] = np.angle(np.exp(1j * steps[..., 0]))
+        phases += np.vecmat(timing, steps)
+        # The slow wander of amplitude, and of frequency, is as likely backwards.
+        backwards, parity = rng.random((2, len(X))) < 0.5, (-1) ** np.arange(self.basis.shape[1])
+        amplitudes[backwards[0]] *= np.tile(np.r_[parity, np.ones(len(self.orders))], 2)
+        phases[backwards[1], 1:] *= -parity[1:]
+        for x, own, phase in zip(X, amplitudes, phases, strict=True):
+            x += self.unit * (own @ self._waves(phase, self.orders))
+        return X
+
+    def _phase(self, x: np.ndarray, frequency: float) -> np.ndarray:
+        """The terms of the tone's phase in one window, as all channels together show it."""
+        phase = np.zeros(self.basis.shape[1])
+        phase[1] = np.pi * frequency * (x.shape[-1] - 1)
+        for _ in range(3):
+            cosines, sines = np.split(_fitted(x, self._waves(phase, self.orders[:0]))[0], 2, -1)
+            curves = (cosines - 1j * sines) @ self.basis.T
+            leading = np.argmax(self.unit[:, 0])
+            angle = np.angle((curves @ curves[leading].conj()).conj() @ curves)
+            phase += np.linalg.lstsq(self.basis, np.unwrap(angle))[0]
+        return phase
+
+    def _waves(self, phase: np.ndarray, orders: np.ndarray) -> np.ndarray:
+        """Cosines, then sines: of the tone under each term of its amplitude, and of these steady harmonics."""
+        angle = self.basis @ phase
+        waves = np.r_[np.exp(1j * angle) * self.basis.T, np.exp(1j * orders[:, None] * angle)]
+        return np.r_[waves.real, waves.imag]
 
 
-def _amplitudes(window: np.ndarray, weights: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """The steady part is fitted exactly first. Short stretches alone would leave a ripple on a loud or slow tone."""
-    waves = _waves(frequencies, window.shape[-1])
-    basis = np.concatenate([waves.real, -waves.imag, np.ones((1, window.shape[-1]), np.float32)])
-    fitted = np.linalg.lstsq(basis @ basis.T, basis @ window.T)[0].T
-    steady = fitted[:, : len(waves)] + 1j * fitted[:, len(waves) : -1]
-    return steady[:, None] + _demodulate((window - fitted @ basis)[:, None], weights, frequencies)
-
-
-def _demodulate(signal: np.ndarray, weights: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """The complex amplitude at each frequency, as a weighted mean over time."""
-    return (2 * signal * weights / weights.sum(-1, keepdims=True)) @ _waves(-frequencies, signal.shape[-1]).T
-
-
-def _blend(length: int) -> np.ndarray:
-    """Overlapping (KNOTS, length) weights that sum to 1."""
-    distance = np.linspace(0, KNOTS - 1, length) - np.arange(KNOTS)[:, None]
-    return np.square(np.cos(np.pi / 2 * np.clip(distance, -1, 1)), dtype=np.float32)
-
-
-def _waves(frequencies: np.ndarray, length: int) -> np.ndarray:
-    angle = (2 * np.pi * (frequencies[:, None] * np.arange(length) % 1)).astype(np.float32)
-    return np.cos(angle) + 1j * np.sin(angle)
+def _fitted(x: np.ndarray, waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The amplitudes of the waves in (channels, length) samples, and their sum. An offset is left out."""
+    both = np.r_[waves, np.ones((1, waves.shape[1]))]
+    # Soft ends keep what is not fitted from leaking into faint harmonics.
+    weighted = both * (np.hanning(x.shape[-1]) + 0.01)
+    amplitudes = np.linalg.lstsq(weighted @ both.T, weighted @ x.T)[0].T[:, :-1]
+    return amplitudes, amplitudes @ waves

@@ -1,119 +1,87 @@
-"""Vibration as the GAN sees it: band envelopes that follow tracked phases, laid on a measured carrier."""
-
-from dataclasses import dataclass
-from typing import Self
+"""Vibration as overlapping segments, each a blend of the real stretches whose impacts fall at the same times."""
 
 import numpy as np
-from scipy import fft
+from scipy import ndimage
 
-from augment.generators.codecs import Encoding
-from augment.generators.codecs.bands import FRAME, band_envelopes, impose
-from augment.generators.codecs.matching import match_statistics
-from augment.generators.codecs.noise import condensed, recombine
-from augment.generators.codecs.phase_tracking import PhaseTracker
-from augment.generators.codecs.relations import Relations
-from augment.generators.codecs.tones import Tones
-from augment.signal.resonances import Resonances
-from augment.signal.spectra import centred, nonzero, power_spectrum, tapered_spectrum
+from augment.generators.codecs.neighbourhoods import Examples, Neighbourhoods, Sampler
+from augment.generators.codecs.normalisation import BLOCK, Normalisation
+from augment.generators.codecs.search import SegmentBank
+from augment.generators.transforms.looping import loop_length
+from augment.signal.arrays import dc_and_ac
+from augment.signal.spectra import channel_spread, nonzero
 
-TRACKERS = 3
-ROUNDS = 2
+# Longer segments hold so many impacts that no two agree in all their times. Shorter ones would blur tones.
+SEGMENT = 512
+EXAMPLE_SEGMENTS = 96
+CALIBRATION_WINDOWS, CALIBRATION_VALUES = (12, 128), 2**17
 
 
-@dataclass(frozen=True)
 class VibrationCodec:
-    """What was measured of one cluster. Apart from its tones, a window is a source through a filter."""
+    """One cluster. A new window takes its timing from a loop through one real window, from a random start."""
 
-    real: np.ndarray  # (n, channels, length): the windows, centred and in units of `unit`
-    offsets: np.ndarray  # (n, channels, 1)
-    unit: np.ndarray  # (channels, 1); 0 for a dead channel
-    relations: Relations
-    tones: Tones
-    resonances: Resonances
-    carriers: np.ndarray  # (k, channels, bins): condensed spectra of the real sources
-    trackers: list[PhaseTracker]
-    baseline: np.ndarray  # (channels * bands, 1): the mean envelope
-    spread: np.ndarray  # (channels * bands, 1): the unit of guides
-    spectrum: np.ndarray  # (channels, bins): the mean power of windows at equal RMS
-    rms: np.ndarray  # (channels, 1)
+    def __init__(self, X: np.ndarray, rng: np.random.Generator) -> None:
+        self.offsets, ac = dc_and_ac(X.astype(np.float64))
+        self.unit = channel_spread(ac)
+        self.real = (ac / nonzero(self.unit)).astype(np.float32)
+        self.segment = min(SEGMENT, X.shape[-1] // 2)
+        self.fade, self.loops = self.segment // 4, loop_length(self.real)[:, 0]
+        self.bank = SegmentBank(self.real, self.segment, rng)
 
-    @classmethod
-    def encode(cls, X: np.ndarray) -> tuple[Self, Encoding]:
-        length, size = X.shape[-1], _padded_length(X.shape[-1])
-        offsets = X.mean(-1, keepdims=True, dtype=np.float64)
-        unit = _mean_rms(X - X[..., :1].astype(np.float64))
-        real = ((X - offsets) / nonzero(unit)).astype(np.float32)
-        tones = Tones.find(real)
-        signal = real - tones.synthesise(np.arange(len(X)), np.zeros(len(X)), length)
-        resonances = Resonances.fit(signal)
-        source = resonances.remove(signal)
-        source /= nonzero(_mean_rms(source))
+    def examples(self, rng: np.random.Generator) -> Examples:
+        anchors = np.resize(rng.permutation(len(self.real)), EXAMPLE_SEGMENTS)
+        return self._around(self._looped(anchors, self.segment, rng)).examples(anchors, rng)
 
-        envelopes = band_envelopes(source)
-        baseline, spread = envelopes.mean((0, 2))[:, None], nonzero(envelopes.std((0, 2)))[:, None]
-        residuals, trackers, guides = envelopes - baseline, [], []
-        for _ in range(TRACKERS):
-            trackers.append(PhaseTracker.find(residuals))
-            expected = trackers[-1].expected(trackers[-1].phases)
-            residuals -= expected
-            guides.append(expected / spread)
-        codec = cls(
-            real=real,
-            offsets=offsets,
-            unit=unit,
-            relations=Relations.find(real),
-            tones=tones,
-            resonances=resonances,
-            carriers=condensed(tapered_spectrum(source, size)),
-            trackers=trackers,
-            baseline=baseline,
-            spread=spread,
-            spectrum=_mean_spectrum(signal, size),
-            rms=_mean_rms(signal),
+    def calibrate(self, sampler: Sampler, rng: np.random.Generator) -> None:
+        """Measure the last layer's running statistics, once the sampler is trained."""
+        count = np.clip(CALIBRATION_VALUES // self.real[0].size, *CALIBRATION_WINDOWS)
+        self.normalised = Normalisation(
+            self.real, self._blended(np.arange(count) % len(self.real), sampler, rng)
         )
-        return codec, Encoding(np.concatenate(guides, 1), residuals)
 
-    @property
-    def length(self) -> int:
-        return self.real.shape[-1]
+    def draw(self, anchors: np.ndarray, sampler: Sampler, rng: np.random.Generator) -> np.ndarray:
+        return self.offsets[anchors] + self.unit * self.normalised(self._blended(anchors, sampler, rng))
 
-    def guide(self, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Run each tracked phase from a random start, at the speed that it has in the anchor windows."""
-        frames = _padded_length(self.length) // FRAME
-        guides = [tracker.expected(tracker.restart(anchors, frames, rng)) for tracker in self.trackers]
-        return np.concatenate([guide / self.spread for guide in guides], 1)
+    def _blended(self, anchors: np.ndarray, sampler: Sampler, rng: np.random.Generator) -> np.ndarray:
+        """Windows with a margin at both ends, at a random phase of the segments' seams."""
+        size, hop, rows = (
+            self.real.shape[-1] + 2 * self.fade,
+            self.segment - self.fade,
+            np.arange(len(anchors)),
+        )
+        timing = self._looped(anchors, (size // hop + 2) * hop + self.fade, rng)
+        X, rise = np.zeros_like(timing), _rise(self.fade)
+        fade = np.r_[rise, np.ones(hop - self.fade, np.float32), rise[::-1]]
+        for start in range(0, X.shape[-1] - self.fade, hop):
+            near = self._around(own := timing[..., start : start + self.segment])
+            made = near.blends(rows, near.weights(sampler, rows, anchors)[:, None])[:, 0]
+            # What two segments share adds up in amplitude, and what they do not, in power.
+            shared = own * (np.vecdot(made, own) / nonzero(np.vecdot(own, own)))[..., None]
+            X[..., start : start + self.segment] += (shared * fade + made - shared) * fade
+        if size > BLOCK + 2 * self.fade:
+            # Blends differ in strength from one segment to the next, which a long window's envelope spectrum shows.
+            wanted, found = (ndimage.gaussian_filter1d(np.abs(own), self.fade / 4) for own in (timing, X))
+            X *= wanted / nonzero(found)
+        first = rng.integers(self.fade, X.shape[-1] - self.fade - size + 1, len(X))
+        return np.stack([x[:, start : start + size] for x, start in zip(X, first, strict=True)])
 
-    def decode(self, encoding: Encoding, anchors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Impose the envelopes and the batch's mean spectrum on noise in turn, add tones, and match statistics."""
-        size = _padded_length(self.length)
-        expected = self.spread * sum(np.split(encoding.guides, TRACKERS, 1))
-        envelopes = self.baseline + expected + encoding.residuals
-        response = self.resonances.response(size)
-        spectrum = recombine(self.carriers, len(anchors), rng) * response
-        for _ in range(ROUNDS):
-            source = fft.irfft(spectrum / response, size)
-            spectrum = fft.rfft(impose(source / nonzero(_mean_rms(source)), envelopes)) * response
-            present = _mean_spectrum(self._crop(fft.irfft(spectrum, size)), size)
-            spectrum *= np.sqrt(self.spectrum / nonzero(present))
-        X = self._crop(fft.irfft(spectrum, size))
-        X *= self.rms / nonzero(_mean_rms(X))
-        X += self.tones.synthesise(anchors, rng.uniform(-2, 2, len(anchors)) * self.length, self.length)
-        matched = match_statistics(centred(X), self.real, anchors, self.rms)
-        return self.offsets[anchors] + self.relations.restore(matched, anchors) * self.unit
+    def _looped(self, anchors: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+        """The seam is faded, as a click would fill the quiet bands."""
+        length, rows = self.real.shape[-1], []
+        fade = min(self.fade, length // 8)
+        for window, loop in zip(self.real[anchors], self.loops[anchors], strict=True):
+            part = window[:, rng.integers(length - loop - fade + 1) :]
+            turn, (old, new) = part[:, :loop].copy(), (part[:, loop : loop + fade], part[:, :fade])
+            weight = np.square(_rise(fade))
+            likeness = np.clip(np.vdot(old, new) / nonzero(np.linalg.norm(old) * np.linalg.norm(new)), 0, 1)
+            turn[:, :fade] = (old + weight * (new - old)) / np.sqrt(
+                1 - 2 * (1 - likeness) * weight * (1 - weight)
+            )
+            rows.append(turn.take(rng.integers(loop) + np.arange(size), -1, mode="wrap"))
+        return np.stack(rows)
 
-    def _crop(self, signal: np.ndarray) -> np.ndarray:
-        margin = (signal.shape[-1] - self.length) // 4
-        return signal[..., -self.length - margin : -margin]
+    def _around(self, segments: np.ndarray) -> Neighbourhoods:
+        return Neighbourhoods(segments, self.bank.neighbours(segments) - segments[:, None])
 
 
-def _padded_length(length: int) -> int:
-    """Filtering by FFT wraps around, so windows are cut from a longer signal."""
-    return FRAME * fft.next_fast_len(-(-length * 9 // 8 // FRAME), real=True)
-
-
-def _mean_spectrum(signal: np.ndarray, size: int) -> np.ndarray:
-    return power_spectrum(signal / nonzero(signal.std(-1, keepdims=True)), size).mean(0)
-
-
-def _mean_rms(signal: np.ndarray) -> np.ndarray:
-    return signal.std(-1).mean(0)[:, None]
+def _rise(size: int) -> np.ndarray:
+    return np.sin(np.pi / 2 * (np.arange(size) + 0.5) / size, dtype=np.float32)

@@ -7,15 +7,11 @@ import numpy as np
 
 from augment.core.progress import Progress
 from augment.data.context import Label
-from augment.generators.base import Conditions, Weights, spread_over
-from augment.generators.codecs import Encoding
-from augment.generators.codecs.cluster import Shaper
+from augment.generators.base import Conditions, Key, Weights, spread_over
 from augment.generators.gan.networks import Generators
-from augment.generators.gan.patches import mixed
-from augment.generators.gan.training import fit_gan, new_gan
-from augment.generators.neural import NeuralGenerator
+from augment.generators.gan.training import Gan, fit_gan
+from augment.generators.neural import SharedNetwork
 from augment.generators.samples import Samples
-from augment.generators.surrogates import Key, Surrogates
 from augment.nn.weights import weights_of
 from augment.signal.arrays import dc_and_ac, rms
 from augment.signal.spectra import nonzero
@@ -50,15 +46,15 @@ class Trends:
         return X + gain[..., None] * dc_and_ac(X)[1] + shift[..., None]
 
 
-class ConditionalGAN(NeuralGenerator, Surrogates):
+class ConditionalGAN(SharedNetwork):
     """After Mirza and Osindero 2014, on the networks and the training of `ClusterGAN`.
 
-    Both networks see the conditions beside the guides. Like the codecs, `Trends` measures what a few windows
+    Both networks see the conditions beside the guides. `Trends` measures what a few windows
     are too few to learn: how level and RMS follow each number, so that new values can be asked for.
     """
 
     takes_conditions, clustered_kinds = True, ("vibration", "process")
-    usual_steps = 800
+    usual_steps = 1500
 
     def prepare(self, rng: np.random.Generator) -> None:
         numbers = dict(self.context.numbers)
@@ -74,26 +70,24 @@ class ConditionalGAN(NeuralGenerator, Surrogates):
     def measured(self) -> np.ndarray:
         return self.trends.move(self.X, -self.standard)
 
+    @property
+    def conditions(self) -> int:
+        return super().conditions + len(self.names)
+
+    def given(self, key: Key, guides: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+        numbers = self.standard[self.members[key][anchors]]
+        return np.concatenate([super().given(key, guides, anchors), numbers], 1, dtype=np.float32)
+
     def build(self, rng: np.random.Generator) -> Generators:
-        guides, residuals = next(iter(self.models.values())).encoding
-        return Generators.new(residuals.shape[1], guides.shape[1] + len(self.models) + len(self.names), rng)
+        return Generators.new(self.conditions, rng)
 
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
-        encodings = []
-        for key, model in self.models.items():
-            guides, residuals = model.encoding
-            anchors = np.arange(len(guides)) % len(self.members[key])
-            encodings.append(Encoding(self._with_conditions(guides, key, anchors), residuals))
-        patches, steps = mixed(encodings, rng), self.steps
-        start = new_gan(patches, rng)
-        gan = fit_gan(start, patches, self.options, steps, rng, lambda n: progress("Training", n, steps))
+        start, pool, steps = Gan.new(self.conditions, rng), self.pool(rng), self.steps
+        gan = fit_gan(start, [pool], self.options, steps, rng, lambda n: progress("Training", n, steps))
         return weights_of(gan.generator)
 
-    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
-        def shape(noise: np.ndarray, guides: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-            return self.network.shape_noise(0, noise, self._with_conditions(guides, key, anchors))
-
-        return shape
+    def codes(self, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return self.network.codes(0, given, rng)
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
         made = super().draw(label, count, rng, conditions)
@@ -108,8 +102,3 @@ class ConditionalGAN(NeuralGenerator, Surrogates):
         X, rpm = self.trends.move(made.X, (wanted - self.centre) / self.unit), numbers.pop("rpm", made.rpm)
         changes = {"condition": np.minimum(moved, 1)} if moved.any() else {}
         return replace(made, X=X, rpm=rpm, numbers=numbers, changes=changes)
-
-    def _with_conditions(self, guides: np.ndarray, key: Key, anchors: np.ndarray) -> np.ndarray:
-        which = np.tile([key == other for other in self.members], (len(anchors), 1))
-        conditions = np.c_[which, self.standard[self.members[key][anchors]]].astype(np.float32)
-        return np.concatenate([guides, conditions[..., None].repeat(guides.shape[-1], -1)], 1)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-NEIGHBOURS = 2
+RIVALS = 2
 TIME_WEIGHT = 1.0
 # The screen is for wild samples. A tighter one would hide the tails, and the generator would widen them.
 REAL_SHARE_PASSED = 0.99
@@ -38,29 +38,27 @@ def mean_of_seen(values: Tensor, seen: Tensor) -> Tensor:
 
 
 class Screen:
-    """Keeps generated patches that are far from every real one, by TRH, away from the critic (Li et al. 2021).
+    """Keeps generated samples that are far from every real one, by TRH, away from the critic (Li et al. 2021).
 
-    Each cluster's limit is from how far its (clusters, n, frames, features) real patches are from each other.
+    Samples are (clusters, n, code) codes, and are compared as the stretch of signal that their (clusters, n, code,
+    points) curves make of them. Each cluster's limit is from how far its real samples are from each other.
     """
 
-    def __init__(self, real: Tensor) -> None:
-        moments = torch.arange(real.shape[2], device=real.device) / real.shape[2]
+    def __init__(self, real: Tensor, curves: Tensor) -> None:
+        moments = torch.arange(curves.shape[-1], device=real.device) / curves.shape[-1]
         self._delays = TIME_WEIGHT * (moments[:, None] - moments).abs()
-        self._limits = self.distances(real, real).quantile(REAL_SHARE_PASSED, 1, keepdim=True)
+        self._limits = self.distances(real, real, curves).quantile(REAL_SHARE_PASSED, 1, keepdim=True)
 
-    def __call__(self, fake: Tensor, real: Tensor) -> Tensor:
-        """Return which of the (clusters, batch) generated patches the critic may see."""
-        distances = self.distances(fake, real)
+    def __call__(self, fake: Tensor, real: Tensor, curves: Tensor) -> Tensor:
+        """Return which of the (clusters, batch) generated samples the critic may see."""
+        distances = self.distances(fake, real, curves)
         closest = distances.sort().values[:, int(ALWAYS_KEPT * (distances.shape[1] - 1)), None]
         return distances <= torch.maximum(self._limits, closest)
 
-    def distances(self, patches: Tensor, real: Tensor) -> Tensor:
-        """The TRH to the nearest of the real patches just before each. It stays on the device, unlike `trh`."""
-        # With the batch last, every operation runs along it, however short a patch is.
-        own, others = (values.permute(0, 2, 3, 1).contiguous() for values in (patches, real))
-        nearest = []
-        for shift in range(1, NEIGHBOURS + 1):
-            gaps = own[:, :, None] - others.roll(shift, -1)[:, None]
-            costs = gaps.square_().sum(3).sqrt_() + self._delays[..., None]
-            nearest.append(torch.maximum(costs.amin(1).amax(1), costs.amin(2).amax(1)))
-        return torch.stack(nearest).amin(0)
+    def distances(self, codes: Tensor, real: Tensor, curves: Tensor) -> Tensor:
+        """The TRH to the nearest of the real samples just before each. It stays on the device, unlike `trh`."""
+        compared = torch.stack([codes, *(real.roll(shift, 1) for shift in range(1, RIVALS + 1))], 2)
+        # With the batch last, every operation runs along it, however short a stretch is.
+        signals = (compared @ curves).permute(2, 0, 3, 1).contiguous()
+        costs = (signals[0, :, :, None] - signals[1:, :, None]).abs_() + self._delays[..., None]
+        return torch.maximum(costs.amin(2).amax(2), costs.amin(3).amax(2)).amin(0)

@@ -1,4 +1,4 @@
-"""Small networks, one per cluster, stacked so that a batched matrix product runs them all."""
+"""Small dense networks, one per cluster, stacked so that a batched matrix product runs them all."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 import torch
-from scipy import ndimage
 from torch import Tensor, nn
 
-GENERATOR_WIDTH = 32
-CRITIC_WIDTH = 64
-SMOOTHING_FRAMES = (3, 13)
+from augment.generators.codecs.neighbourhoods import NEIGHBOURS
+
+NOISE, WIDTH = 8, 64
+LENGTH_GAIN = 4  # The length varies far less than the weights do.
 
 
 class Stack(nn.Module):
@@ -22,19 +22,20 @@ class Stack(nn.Module):
         self.layers = nn.ParameterList(tensor.detach().clone() for tensor in weights)
 
     @classmethod
-    def random(cls, sizes: list[int], rng: np.random.Generator) -> Self:
+    def random(cls, inputs: int, outputs: int, rng: np.random.Generator) -> Self:
         weights = []
-        for inputs, outputs in pairwise(sizes):
-            matrix = rng.standard_normal((1, inputs, outputs), np.float32) / np.float32(inputs**0.5)
-            weights += [torch.from_numpy(matrix), torch.zeros(1, 1, outputs)]
+        for before, after in pairwise([inputs, WIDTH, WIDTH, outputs]):
+            matrix = rng.standard_normal((1, before, after), np.float32) / np.float32(before**0.5)
+            weights += [torch.from_numpy(matrix), torch.zeros(1, 1, after)]
         return cls(weights)
 
     @classmethod
     def joined(cls, stacks: Sequence[Self]) -> Self:
         return cls(map(torch.cat, zip(*(stack.layers for stack in stacks), strict=True)))
 
-    def run(self, values: Tensor) -> Tensor:
-        weights = list(self.parameters())
+    def forward(self, values: Tensor, guides: Tensor, which: slice = slice(None)) -> Tensor:
+        """The outputs of some networks for their (clusters, batch, ...) values and guides."""
+        weights, values = [tensor[which] for tensor in self.parameters()], torch.cat([values, guides], -1)
         for k in range(0, len(weights), 2):
             values = nn.functional.leaky_relu(values, 0.2) if k else values
             values = torch.baddbmm(weights[k + 1], values, weights[k])
@@ -42,37 +43,28 @@ class Stack(nn.Module):
 
 
 class Generators(Stack):
-    @classmethod
-    def new(cls, features: int, guides: int, rng: np.random.Generator) -> Self:
-        """One generator, which starts by passing its noise through unchanged."""
-        inputs = (1 + len(SMOOTHING_FRAMES)) * features + guides
-        generator = cls.random([inputs, GENERATOR_WIDTH, GENERATOR_WIDTH, 2 * features], rng)
-        nn.init.zeros_(generator.layers[-2])
-        return generator
+    """From Gaussian noise and guides to codes."""
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        """Scale and shift the noise frame by frame, so that one network serves any window length."""
-        gain, shift = self.run(inputs.flatten(1, -2)).unflatten(1, inputs.shape[1:-1]).chunk(2, -1)
-        return torch.addcmul(shift, inputs[..., : gain.shape[-1]], 1 + gain)
+    @classmethod
+    def new(cls, guides: int, rng: np.random.Generator) -> Self:
+        return cls.random(NOISE + guides, NEIGHBOURS, rng)
 
     @torch.no_grad()
-    def shape_noise(self, which: int, noise: np.ndarray, guides: np.ndarray) -> np.ndarray:
-        """Run one of the generators on (n, features, frames) noise."""
-        generator = Generators(tensor[which, None] for tensor in self.layers)
-        return generator(torch.from_numpy(generator_inputs(noise, guides))[None])[0].mT.numpy()
+    def codes(self, which: int, guides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Run one of the generators on fresh noise."""
+        noise = torch.from_numpy(rng.standard_normal((1, len(guides), NOISE), np.float32))
+        return self(noise, torch.from_numpy(guides)[None], slice(which, which + 1))[0].numpy()
 
 
 class Critics(Stack):
-    def forward(self, patches: Tensor, guides: Tensor) -> Tensor:
-        """Score (clusters, batch, frames, features) patches, given the guides that they follow."""
-        return self.run(torch.cat([patches.flatten(2), guides.flatten(2)], -1))[..., 0]
+    """From codes and guides to scores."""
 
+    @classmethod
+    def new(cls, guides: int, rng: np.random.Generator) -> Self:
+        return cls.random(NEIGHBOURS + 2 + guides, 1, rng)
 
-def generator_inputs(noise: np.ndarray, guides: np.ndarray) -> np.ndarray:
-    """Per frame: the noise, its averages over the frames around, and the guide. (n, frames, inputs)."""
-    around = [ndimage.uniform_filter1d(noise, frames) for frames in SMOOTHING_FRAMES]
-    return np.concatenate([noise, *around, guides], 1, dtype=np.float32).swapaxes(1, 2)
-
-
-def guides_of(inputs: Tensor, features: int) -> Tensor:
-    return inputs[..., (1 + len(SMOOTHING_FRAMES)) * features :]
+    def forward(self, values: Tensor, guides: Tensor, which: slice = slice(None)) -> Tensor:
+        """It also sees the anchor's weight, and the length of all the weights, which sets a blend's variance."""
+        every = torch.cat([values, -values.sum(-1, keepdim=True)], -1)
+        length = torch.linalg.vector_norm(every, dim=-1, keepdim=True) - NEIGHBOURS * (NEIGHBOURS + 1) ** -0.5
+        return super().forward(torch.cat([every, LENGTH_GAIN * length], -1), guides, which)[..., 0]

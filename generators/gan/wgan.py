@@ -3,23 +3,22 @@
 import numpy as np
 
 from augment.core.progress import Progress
-from augment.generators.base import Weights
-from augment.generators.codecs.cluster import ClusterModel, Shaper
+from augment.generators.base import Key, Weights
+from augment.generators.codecs.neighbourhoods import GUIDES, Examples, Sampler
 from augment.generators.gan.networks import Generators
-from augment.generators.gan.patches import cut_patches, mixed, side_by_side
-from augment.generators.gan.training import fit_gan, new_gan
+from augment.generators.gan.training import Gan, fit_gan
 from augment.generators.neural import NeuralGenerator
-from augment.generators.surrogates import Key, Surrogates
+from augment.generators.surrogates import Surrogates
 from augment.nn.weights import weights_of
 
-PRETRAINING_STEPS = 200
-FINE_TUNING_STEPS = 400
+PRETRAINING_STEPS = 1200
+FINE_TUNING_STEPS = 300
 CLUSTERS_AT_ONCE = 64
-CHUNK = 32  # Unlabelled windows are measured in chunks of so many, as if each were a cluster.
+CHUNK = 32  # Unlabelled windows are encoded in chunks of so many, as if each were a cluster.
 
 
-class ClusterGAN(NeuralGenerator, Surrogates):
-    """One WGAN-GP per cluster, after Li et al. 2021 (ATR-GAN). docs/methods.md lists the differences.
+class ClusterGAN(Surrogates, NeuralGenerator):
+    """One WGAN-GP per cluster, after Li et al. 2021 (ATR-GAN). docs/gan.md lists the differences.
 
     >>> from augment.data.context import Context
     >>> rng = np.random.default_rng(0)
@@ -31,28 +30,30 @@ class ClusterGAN(NeuralGenerator, Surrogates):
     takes_unlabelled = True
 
     def build(self, rng: np.random.Generator) -> Generators:
-        guides, residuals = next(iter(self.models.values())).encoding
-        generator = Generators.new(residuals.shape[1], guides.shape[1], rng)
-        return Generators.joined([generator] * len(self.models))
+        return Generators.joined([Generators.new(GUIDES, rng)] * len(self.codecs))
 
     def learn(self, rng: np.random.Generator, progress: Progress) -> Weights:
-        encodings, options = [model.encoding for model in self.models.values()], self.options
-        chunks = (self.unlabelled[first : first + CHUNK] for first in range(0, len(self.unlabelled), CHUNK))
-        pool = mixed(encodings + [ClusterModel(X, self.context.kind, None).encoding for X in chunks], rng)
-        start, most = new_gan(pool, rng), options.steps or FINE_TUNING_STEPS
+        clusters, options = list(self.examples(rng).values()), self.options
+        start, most = Gan.new(GUIDES, rng), options.steps or FINE_TUNING_STEPS
         if options.pretrain:
-            steps = min(PRETRAINING_STEPS, most)
-            start = fit_gan(start, pool, options, steps, rng, lambda n: progress("Pre-training", n, steps))
-        batches, tuned = range(0, len(encodings), CLUSTERS_AT_ONCE), list[Generators]()
+            chunks = (
+                self.unlabelled[first : first + CHUNK] for first in range(0, len(self.unlabelled), CHUNK)
+            )
+            pool = Examples.mixed(
+                clusters + [self.codec(X, X[:0], None, rng).examples(rng) for X in chunks], rng
+            )
+            steps = options.steps or PRETRAINING_STEPS
+            start = fit_gan(start, [pool], options, steps, rng, lambda n: progress("Pre-training", n, steps))
+        batches, tuned = range(0, len(clusters), CLUSTERS_AT_ONCE), list[Generators]()
 
         def report(step: int) -> None:
             progress("Fine-tuning", len(tuned) * most + step, len(batches) * most)
 
         for first in batches:
-            patches = side_by_side([cut_patches(e, rng) for e in encodings[first : first + CLUSTERS_AT_ONCE]])
-            tuned.append(fit_gan(start, patches, options, most, rng, report).generator)
+            batch = clusters[first : first + CLUSTERS_AT_ONCE]
+            tuned.append(fit_gan(start, batch, options, most, rng, report).generator)
         return weights_of(Generators.joined(tuned))
 
-    def shaper(self, key: Key, rng: np.random.Generator) -> Shaper:
-        which = list(self.models).index(key)
-        return lambda noise, guides, anchors: self.network.shape_noise(which, noise, guides)
+    def sampler(self, key: Key, rng: np.random.Generator) -> Sampler:
+        which = list(self.codecs).index(key)
+        return lambda guides, anchors: self.network.codes(which, guides, rng)

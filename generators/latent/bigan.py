@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from augment.core.progress import Progress
 from augment.generators.gan.losses import slopes_between
-from augment.generators.latent.residuals import WIDTH, PatchGenerator, Pool
+from augment.generators.latent.decoder import SIZE, WIDTH, NoiseDecoder, Pool
 from augment.nn.dense import Dense, gaussian_like
 from augment.nn.training import Losses
 
@@ -17,25 +17,25 @@ PENALTY_WEIGHT = 10.0
 CYCLE_WEIGHT = 10.0
 
 
-class BidirectionalGAN(PatchGenerator):
-    """Pre-trained on all patches without their labels, then fine-tuned with them.
+class BidirectionalGAN(NoiseDecoder):
+    """Pre-trained on all codes without their labels, then fine-tuned with them.
 
-    The critic tells a real patch with its code from a drawn code with its patch.
+    The critic tells a real code with its encoding from drawn noise with its decoding.
     """
 
-    usual_steps = 300  # in each phase
+    usual_steps = 600  # in each phase
 
     def build(self, rng: np.random.Generator) -> nn.Module:
-        sizes = [self.size + self.conditions, self.width, self.size]
+        sizes = [SIZE + self.conditions, WIDTH, SIZE]
         return nn.ModuleDict({"encoder": Dense(sizes, rng), "generator": Dense(sizes, rng)})
 
-    def fit_patches(self, network: Any, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
-        critic = Dense([2 * self.size + self.conditions, WIDTH, WIDTH, 1], rng)
+    def fit_codes(self, network: Any, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
+        critic = Dense([2 * SIZE + self.conditions, WIDTH, WIDTH, 1], rng)
 
         def pairs(real: Tensor, given: Tensor) -> tuple[Tensor, Tensor]:
             drawn = gaussian_like(real, rng)
-            codes, made = network.encoder(real, given), network.generator(drawn, given)
-            return torch.cat([real, codes], -1), torch.cat([made, drawn], -1)
+            latent, made = network.encoder(real, given), network.generator(drawn, given)
+            return torch.cat([real, latent], -1), torch.cat([made, drawn], -1)
 
         def losses(real: Tensor, given: Tensor) -> Losses:
             with torch.no_grad():
@@ -45,18 +45,15 @@ class BidirectionalGAN(PatchGenerator):
             gap = critic(generated, given) - critic(encoded, given)
             yield critic, gap.mean() + PENALTY_WEIGHT * excess.square().mean()
             encoded, generated = pairs(real, given)
-            rebuilt = network.generator(encoded[:, self.size :], given)
+            rebuilt = network.generator(encoded[:, SIZE:], given)
             gap = critic(encoded, given) - critic(generated, given)
             yield network, gap.mean() + CYCLE_WEIGHT * (rebuilt - real).square().mean()
 
         if self.options.pretrain:
             unlabelled = pool[1].copy()
-            unlabelled[:, -len(self.models) :] = 0
+            unlabelled[:, -len(self.codecs) :] = 0
             self.train([critic, network], losses, [pool[0], unlabelled], rng, progress, "Pre-training")
         self.train([critic, network], losses, pool, rng, progress, "Fine-tuning")
 
-    def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return self.network.encoder.predict(patches, given)
-
-    def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
-        return self.network.generator.predict(codes, given)
+    def decode(self, noise: np.ndarray, given: np.ndarray) -> np.ndarray:
+        return self.network.generator.predict(noise, given)

@@ -7,26 +7,26 @@ import numpy as np
 from torch import Tensor
 
 from augment.core.progress import Progress
-from augment.generators.latent.residuals import PatchGenerator, Pool
+from augment.generators.latent.decoder import SIZE, WIDTH, NoiseDecoder, Pool
 from augment.nn.dense import Dense, gaussian_like
 from augment.nn.training import Losses
 
 SAMPLING_STEPS = 10
-# A patch is mixed with noise by turning it: at angle 0 it is clean, and at a right angle it is all noise.
+# A code is mixed with noise by turning it: at angle 0 it is clean, and at a right angle it is all noise.
 ANGLES = np.linspace(0, np.pi / 2, SAMPLING_STEPS + 1)
 
 Velocity = Callable[[np.ndarray, float], np.ndarray]
 
 
-class Diffusion(PatchGenerator):
-    """The network predicts the velocity of a noised patch (Salimans and Ho 2022). A patch's code is its noise."""
+class Diffusion(NoiseDecoder):
+    """The network predicts the velocity of a noised code (Salimans and Ho 2022)."""
 
-    usual_steps = 1200
+    usual_steps = 2000
 
     def build(self, rng: np.random.Generator) -> Dense:
-        return Dense([self.size + self.conditions + 1, self.width, self.width, self.size], rng)
+        return Dense([SIZE + self.conditions + 1, WIDTH, WIDTH, SIZE], rng)
 
-    def fit_patches(self, network: Dense, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
+    def fit_codes(self, network: Dense, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
         def losses(real: Tensor, given: Tensor) -> Losses:
             angles = real.new_tensor(rng.uniform(ANGLES[0], ANGLES[-1], (len(real), 1)))
             noisy, velocity = noised(real, gaussian_like(real, rng), angles)
@@ -34,14 +34,11 @@ class Diffusion(PatchGenerator):
 
         self.train([network], losses, pool, rng, progress)
 
-    def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return flow(self._velocity(given), patches, ANGLES)
+    def decode(self, noise: np.ndarray, given: np.ndarray) -> np.ndarray:
+        def velocity(noisy: np.ndarray, angle: float) -> np.ndarray:
+            return self.network.predict(noisy, given, np.full((len(noisy), 1), angle))
 
-    def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
-        return flow(self._velocity(given), codes, ANGLES[::-1])
-
-    def _velocity(self, given: np.ndarray) -> Velocity:
-        return lambda noisy, angle: self.network.predict(noisy, given, np.full_like(given[..., :1], angle))
+        return flow(velocity, noise, ANGLES[::-1])
 
 
 def noised(clean: Tensor, noise: Tensor, angles: Tensor) -> tuple[Tensor, Tensor]:

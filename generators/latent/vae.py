@@ -3,11 +3,10 @@
 from functools import partial
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from augment.core.progress import Progress
-from augment.generators.latent.residuals import PatchGenerator, Pool
+from augment.generators.latent.decoder import SIZE, WIDTH, NoiseDecoder, Pool
 from augment.nn.dense import Dense, gaussian_like
 from augment.nn.training import Losses
 
@@ -45,20 +44,16 @@ def posterior(outputs: Tensor) -> tuple[Tensor, Tensor]:
     return mean, logit.sigmoid() + 1e-6
 
 
-class VariationalAutoencoder(PatchGenerator):
-    """The code is as large as a patch, and the divergence switches off what is not needed of it."""
+class VariationalAutoencoder(NoiseDecoder):
+    """The latent vector is as large as a code, and the divergence switches off what is not needed of it."""
 
-    usual_steps = 800
+    usual_steps = 1500
 
     def build(self, rng: np.random.Generator) -> Vae:
-        return Vae(self.size, self.conditions, self.size, self.width, rng)
+        return Vae(SIZE, self.conditions, SIZE, WIDTH, rng)
 
-    def fit_patches(self, network: Vae, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
+    def fit_codes(self, network: Vae, pool: Pool, rng: np.random.Generator, progress: Progress) -> None:
         self.train([network], partial(network.losses, rng), pool, rng, progress)
 
-    def encode(self, patches: np.ndarray, given: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        mean, spread = posterior(torch.from_numpy(self.network.encoder.predict(patches, given)))
-        return (mean + spread * gaussian_like(mean, rng)).numpy()
-
-    def decode(self, codes: np.ndarray, given: np.ndarray) -> np.ndarray:
-        return self.network.decoder.predict(codes, given)
+    def decode(self, noise: np.ndarray, given: np.ndarray) -> np.ndarray:
+        return self.network.decoder.predict(noise, given)

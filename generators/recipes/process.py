@@ -8,10 +8,10 @@ import numpy as np
 from augment.data.context import Label
 from augment.generators.base import Conditions
 from augment.generators.clustering import SHAPE_POINTS, shape_matters
+from augment.generators.noise.generator import FreshNoise
 from augment.generators.recipes.base import Recipe
 from augment.generators.recipes.variation import severity_factors
 from augment.generators.samples import Samples, join
-from augment.generators.surrogates import Surrogates
 from augment.generators.transforms.amplitude import Drift, Scaling
 from augment.generators.transforms.base import Step
 from augment.generators.transforms.process import HealthyVariation, OperatingPoint, Severity
@@ -49,7 +49,7 @@ class ProcessRecipe(Recipe):
         scaled = pooled((usual - usual[:1, :, :1]) / nonzero(channel_spread(usual)), SHAPE_POINTS)
         self.steps: list[Step] = []
         self.severity: dict[object, float] = {}
-        self.surrogates: Surrogates | None = None
+        self.surrogates: FreshNoise | None = None
         if not _are_cycles(scaled):
             self.recipe = self._fit_levels(rng)
         else:
@@ -105,7 +105,7 @@ class ProcessRecipe(Recipe):
 
     def _fit_levels(self, rng: np.random.Generator) -> list[str]:
         seed = int(rng.integers(2**32))
-        self.surrogates = Surrogates().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
+        self.surrogates = FreshNoise().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
         choices = [
             "Windows differ most in level and noise, so half the new ones get fresh noise. Timing is kept."
         ]

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from augment.generators.clustering import find_clusters
-from tests.machines import process, vibration
+from tests.machines import currents, process, vibration
 
 
 def clusters_of(parts, kind, rng, rpm=np.nan):
@@ -36,6 +36,12 @@ def test_vibration_is_split_by_spectrum_and_by_speed(rng):
     )
     speeds = [vibration("inner", 5, rng, rpm=rpm) for rpm in (1700, 1800)]
     assert agreement(speeds, "vibration", rng, np.repeat([1700.0, 1800.0], 5)) == 1
+
+
+def test_severities_that_show_in_rms_alone_are_found(rng):
+    steady = currents(12).X[:12]
+    gains = np.array([[1, 1, 1], [1.15, 1, 1], [1.3, 1.1, 1]])[..., None]
+    assert agreement([gain * steady[k::3] for k, gain in enumerate(gains)], "vibration", rng) == 1
 
 
 def test_shapes_are_found_whenever_they_occur(rng):

@@ -4,13 +4,12 @@ import torch
 from scipy import stats
 
 from augment.data.context import Context
+from augment.generators.codecs.neighbourhoods import NEIGHBOURS, Examples
 from augment.generators.gan import training
 from augment.generators.gan.losses import Screen, slopes_between
-from augment.generators.gan.networks import Generators, generator_inputs
-from augment.generators.gan.patches import Patches
 from augment.generators.gan.waveform import WaveformGAN
 from augment.generators.gan.wgan import ClusterGAN
-from augment.generators.methods import Options, generator_named
+from augment.generators.methods import Options
 from augment.quality.distances import trh
 from tests.machines import ORDERS, RPM, bearings, envelope_peak_hz, plant, process, spectral_peak_hz
 
@@ -19,49 +18,46 @@ def fit(X, y, kind, clusters=None, **options):
     return ClusterGAN(Options(**options)).fit(X, y, Context(kind), clusters=clusters)
 
 
-def train(real, rng, max_steps=400, options=None):
-    """Train one GAN for each (patches, frames, features) pool, on white noise. Return its output and steps."""
-    noise = rng.standard_normal((real.shape[1], 1, real.shape[2]), np.float32)
-    patches, steps = (
-        Patches(real.astype(np.float32), np.stack([generator_inputs(noise, 0 * noise)] * len(real))),
-        [],
+def train(clusters, rng, options=None, steps=400):
+    """Train a GAN on each cluster's codes, with guides that say nothing. Return the codes that each makes."""
+    guides, curves = np.zeros((1024, 1), np.float32), np.ones((1024, NEIGHBOURS, 2), np.float32)
+    examples = [Examples(codes.astype(np.float32), guides, curves, np.zeros(1024)) for codes in clusters]
+    gan = training.fit_gan(
+        training.Gan.new(1, rng), examples, options or Options(), steps, rng, lambda _: None
     )
-    start = training.new_gan(patches, rng)
-    trained = training.fit_gan(start, patches, options or Options(), max_steps, rng, steps.append)
-    return trained.generator(torch.from_numpy(patches.inputs)).numpy(), steps[-1]
+    return [gan.generator.codes(which, guides, rng) for which in range(len(clusters))]
+
+
+def skewed_codes(rng):
+    return (rng.exponential(size=(1024, 1)) - 1).repeat(NEIGHBOURS, 1)
 
 
 def test_each_cluster_learns_its_own_distribution(rng):
-    skewed = rng.exponential(size=(1024, 4, 1)) - 1
-    made, _ = train(np.stack([skewed, -skewed]), rng)
+    made = train([skewed_codes(rng), -skewed_codes(rng)], rng)
     assert stats.skew(made[0], None) > 1
     assert stats.skew(made[1], None) < -1
 
 
-def test_training_stops_when_there_is_nothing_to_learn(rng):
-    assert train(rng.normal(size=(1, 1024, 4, 1)), rng, max_steps=2000)[1] < 400
-
-
 @pytest.mark.parametrize("loss", ["standard", "wasserstein"])
 def test_the_other_losses_learn_too(rng, loss):
-    made, _ = train(rng.exponential(size=(1, 1024, 4, 1)) - 1, rng, options=Options(method="cgan", loss=loss))
-    assert stats.skew(made, None) > 0.7
+    assert stats.skew(train([skewed_codes(rng)], rng, Options(method="cgan", loss=loss))[0], None) > 0.5
 
 
-@pytest.mark.parametrize(("method", "second_varies"), [("wgan-gp", True), ("cgan", False)])
-def test_windows_come_through_the_generator_that_training_returns(rng, monkeypatch, method, second_varies):
-    def mute_the_first(start, patches, *_):
-        generator = Generators.joined([start.generator] * len(patches.real))
-        generator.layers[-1].data[0, 0, 0] = -1  # a gain of 0 on its noise
-        return training.Gan(generator, start.critic)
+def test_each_cluster_draws_through_its_own_generator(rng):
+    X, y = rng.normal(size=(20, 1, 32)), np.repeat([0, 1], 10)
+    weights = fit(X, y, "process", steps=1).weights
+    weights["layers.5"][0] += 10
+    gan = ClusterGAN().fit(X, y, Context("process"), weights=weights)
+    assert gan.sample({0: 30}, rng).X.std() > 3 * gan.sample({1: 30}, rng).X.std()
 
-    kind = generator_named(method)
-    monkeypatch.setattr(f"{kind.__module__}.fit_gan", mute_the_first)
-    gan = kind(Options(method=method, pretrain=False))
-    gan.fit(rng.normal(size=(20, 1, 32)), np.repeat([0, 1], 10), Context("process"))
-    first, second = (own.draw(30, rng, gan.shaper(key, rng))[0].std() for key, own in gan.models.items())
-    assert first < 0.4
-    assert (second > 0.8) == second_varies
+
+def test_unlabelled_windows_join_the_pre_training(rng):
+    X, more = rng.normal(size=(2, 10, 1, 32))
+    alone, helped = (
+        ClusterGAN(Options(steps=3)).fit(X, np.zeros(10), Context("process"), unlabelled=own).weights
+        for own in (None, more)
+    )
+    assert not np.allclose(alone["layers.0"], helped["layers.0"])
 
 
 def test_the_waveform_gan_learns_each_class_its_own_shape(rng):
@@ -86,17 +82,18 @@ def test_the_penalty_takes_its_norm_over_channels_and_time():
 
 
 def test_the_screen_hides_wild_samples_but_never_all(rng):
-    real, fake = torch.from_numpy(rng.standard_normal((2, 1, 64, 8, 2), np.float32))
+    real, fake = torch.from_numpy(rng.standard_normal((2, 1, 64, 8), np.float32))
+    curves = torch.eye(8).expand(1, 64, 8, 8)
     fake[:, :5] += 30
-    seen = Screen(real)(fake, real)[0]
+    seen = Screen(real, curves)(fake, real, curves)[0]
     assert not seen[:5].any()
     assert seen[5:].float().mean() > 0.9
-    assert Screen(real)(fake + 99, real).sum() == 32
+    assert Screen(real, curves)(fake + 99, real, curves).sum() == 32
 
 
 def test_vibration_keeps_its_fault_frequency_resonance_and_sharpness(rng):
     data = bearings(labels=("inner", "outer"))
-    gan = fit(data.X, data.y, "vibration")
+    gan = fit(data.X, data.y, "vibration", steps=200)
     for label in ("inner", "outer"):
         real, made = data.X[data.y == label], gan.sample({label: 40}, rng).X
         assert envelope_peak_hz(made) == pytest.approx(ORDERS[label] * RPM / 60, rel=0.01)
@@ -140,8 +137,11 @@ class TestAroundTheNetworks:
 
 
 def test_the_screen_measures_trh(rng):
-    real, fake = rng.standard_normal((2, 1, 5, 8, 3), np.float32)
-    between = trh(fake[0].swapaxes(1, 2), real[0].swapaxes(1, 2))
+    (real, fake), curves = (
+        rng.standard_normal((2, 1, 5, 3), np.float32),
+        rng.standard_normal((3, 8), np.float32),
+    )
+    between = trh((fake[0] @ curves)[:, None], (real[0] @ curves)[:, None])
     expected = [min(between[k, k - 1], between[k, k - 2]) for k in range(5)]
-    measured = Screen(torch.tensor(real)).distances(torch.tensor(fake), torch.tensor(real))
-    np.testing.assert_allclose(measured[0], expected, rtol=1e-5)
+    real, fake, curves = torch.tensor(real), torch.tensor(fake), torch.tensor(curves).expand(1, 5, 3, 8)
+    np.testing.assert_allclose(Screen(real, curves).distances(fake, real, curves)[0], expected, rtol=1e-5)

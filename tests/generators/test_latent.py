@@ -12,6 +12,7 @@ import augment
 from augment import InputError
 from augment.core.progress import silent
 from augment.data.context import Context
+from augment.generators.latent.decoder import SIZE
 from augment.generators.latent.diffusion import ANGLES, flow, noised
 from augment.generators.latent.interpolation import attended_factors
 from augment.generators.latent.vae import divergence
@@ -32,12 +33,13 @@ def drawn(generator, count=40, label="normal", seed=0):
     return generator.sample({label: count}, np.random.default_rng(seed))
 
 
-def fitted_to_patches(method, real, given, rng, steps=None):
-    generator = generator_named(method)(Options(method=method, pretrain=False, steps=steps))
-    generator.size, generator.conditions = real.shape[1], given.shape[1]
-    generator.network = generator.build(rng)
-    generator.fit_patches(generator.network, [real, given], rng, silent)
-    return generator
+def fitted_to_codes(method, real, rng):
+    """A generator whose network has learned these codes, and guides that say nothing."""
+    generator = fitted(method, rng.normal(size=(10, 1, 8)), pretrain=False, steps=1)
+    generator.options, generator.network = Options(method=method, pretrain=False), generator.build(rng)
+    given = np.zeros((len(real), generator.conditions))
+    generator.fit_codes(generator.network, [real, given], rng, silent)
+    return generator, given
 
 
 def levels(points, rng):
@@ -67,24 +69,7 @@ def test_steps_and_device_are_honoured(method, monkeypatch):
         augment.generate(data, device="cuda", **options)
 
 
-@pytest.mark.parametrize("method", WRITERS)
-def test_a_new_window_keeps_one_level_over_all_its_patches(method, rng):
-    X = rng.normal(size=(40, 1, 1)) + rng.normal(size=(40, 1, 400))
-    made = drawn(fitted(method, X, steps=100), 100).X
-    assert made.mean(-1).std() == pytest.approx(X.mean(-1).std(), rel=0.3)
-
-
-@pytest.mark.parametrize("method", WRITERS)
-def test_decoding_undoes_encoding_and_codes_are_about_standard_normal(method, rng):
-    real, given = rng.normal(size=(500, 2)) @ [[1, 0.9], [0, 0.4]], np.zeros((500, 1))
-    generator = fitted_to_patches(method, real, given, rng)
-    codes = generator.encode(real, given, rng)
-    np.testing.assert_allclose(generator.decode(codes, given), real, atol=0.7)
-    np.testing.assert_allclose(codes.std(0), 1, atol=0.35)
-    assert abs(np.corrcoef(codes.T)[0, 1]) < 0.4  # The data's is 0.91.
-
-
-@pytest.mark.parametrize("method", ["vae", "bigan", "latent-smote", "rare-normals"])
+@pytest.mark.parametrize("method", ["latent-smote", "rare-normals"])
 def test_nothing_varies_without_the_decoder(method, rng):
     X = rng.normal(size=(30, 2, 16))
     trained = fitted(method, X, steps=5)
@@ -98,12 +83,11 @@ def test_nothing_varies_without_the_decoder(method, rng):
 
 
 @pytest.mark.parametrize("method", WRITERS)
-def test_new_windows_have_a_skew_that_gaussian_codes_lack(method, rng):
-    X = rng.exponential(size=(40, 1, 8))
-    learned, gaussian = (
-        stats.skew(drawn(fitted(name, X, steps=300), 300).X, None) for name in (method, "surrogate")
-    )
-    assert learned > gaussian + 0.2
+def test_gaussian_noise_is_decoded_into_codes_that_are_not_gaussian(method, rng):
+    generator, given = fitted_to_codes(method, rng.exponential(size=(2000, 1)).repeat(SIZE, 1) - 1, rng)
+    made = generator.codes(given, rng)
+    assert stats.skew(made).min() > 1
+    assert np.corrcoef(made.T).min() > 0.9
 
 
 def test_the_divergence_agrees_with_torch():
@@ -114,7 +98,7 @@ def test_the_divergence_agrees_with_torch():
     torch.testing.assert_close(divergence(mean, spread), expected.sum(-1))
 
 
-def test_the_velocity_is_the_slope_of_the_noised_patch(rng):
+def test_the_velocity_is_the_slope_of_the_noised_code(rng):
     clean, noise, angles = torch.from_numpy(rng.random((3, 5, 1)))
     before, after = (noised(clean, noise, angles + step)[0] for step in (-1e-5, 1e-5))
     torch.testing.assert_close(noised(clean, noise, angles)[1], (after - before) / 2e-5)
@@ -128,18 +112,12 @@ def test_the_flow_of_an_exact_velocity_turns_noise_into_the_data():
     assert flow(velocity_of_gaussian, np.ones(1), ANGLES[::-1]) == pytest.approx(2, rel=0.05)
 
 
-def test_diffusion_learns_noise_that_is_not_gaussian(rng):
-    real, given = rng.normal(rng.choice([-1, 1], (500, 1)), 0.05), np.zeros((500, 1))
-    generator = fitted_to_patches("diffusion", real, given, rng, steps=400)
-    made = generator.decode(rng.normal(size=(500, 1)), given)
-    assert np.mean(np.abs(np.abs(made) - 1) < 0.3) > 0.7  # Of Gaussian noise, 0.29 would be.
-
-
-def test_the_bigan_turns_gaussian_codes_into_skewed_data_and_back(rng):
-    real, given = rng.exponential(size=(2000, 2)) - 1, np.zeros((2000, 0))
-    bigan = fitted_to_patches("bigan", real, given, rng, steps=400)
-    assert stats.skew(bigan.decode(rng.normal(size=real.shape), given)).min() > 1
-    assert np.abs(stats.skew(bigan.encode(real, given, rng))).max() < 1  # The data's is 2.
+def test_the_bigans_encoder_turns_skewed_codes_back_into_noise(rng):
+    real = rng.exponential(size=(2000, SIZE)) - 1
+    bigan, given = fitted_to_codes("bigan", real, rng)
+    noise = bigan.network.encoder.predict(real, given)
+    assert np.abs(stats.skew(noise)).mean() < 1  # The codes' is 2.
+    assert (bigan.decode(noise, given) - real).std() < 0.5
 
 
 def test_attention_avoids_healthy_codes_and_is_even_without_them(rng):

@@ -56,6 +56,7 @@ def test_a_window_set_keeps_every_part(folder, name, tmp_path):
 
 
 @every_version
+@pytest.mark.usefixtures("brief_training")
 @pytest.mark.parametrize("name", ["bearing", "pump"])
 def test_a_generator_makes_windows_like_their_class(folder, name):
     real = augment.load(folder / f"{name}.npz")
@@ -71,10 +72,21 @@ def test_a_generator_makes_windows_like_their_class(folder, name):
         np.testing.assert_allclose(ours, theirs, rtol=0.45, atol=1e-6)
 
 
+@pytest.mark.usefixtures("brief_training")
+@pytest.mark.parametrize("name", ["bearing.gen", "pump.gen"])
+def test_a_network_of_format_1_is_trained_again_once(name, tmp_path, caplog):
+    first = augment.generate(from_generator=HERE / "v1" / name, per_class=5, save_generator=tmp_path / name)
+    assert caplog.text.count("trained again") == 1
+    np.testing.assert_array_equal(augment.generate(from_generator=tmp_path / name, per_class=5).X, first.X)
+    assert caplog.text.count("trained again") == 1
+
+
 @every_version
+@pytest.mark.usefixtures("brief_training")
 @pytest.mark.parametrize("name", ["bearing.gen", "pump.gen"])
 def test_a_generator_draws_through_its_stored_weights(folder, name, tmp_path):
-    with read_generator(folder / name) as state:
+    augment.generate(from_generator=folder / name, per_class=1, save_generator=tmp_path / name)
+    with read_generator(tmp_path / name) as state:
         # Without the gate, which would refuse what the spoiled network makes.
         state = state._replace(request=replace(state.request, gate=False))
     write_generator(state, tmp_path / "whole")

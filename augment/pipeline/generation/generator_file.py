@@ -1,7 +1,9 @@
 """Saved generators: the real windows, the options, and any trained weights. The rest is measured again."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +11,15 @@ import numpy as np
 from augment.core.files import PathLike
 from augment.data.windows import Windows
 from augment.generators.base import Weights
-from augment.io.bundles import read_bundle, write_bundle
+from augment.io.bundles import read_bundle, version_of_bundle, write_bundle
 from augment.pipeline.generation.request import Request
 from augment.quality.gate.gate import PASS_RATE
 
 KIND, FORMAT_VERSION = "generator", 2
+# In format 1 their networks wrote envelopes and residuals, which nothing reads any longer.
+REFITTED = ("wgan-gp", "cgan", "vae", "bigan", "diffusion")
+
+log = logging.getLogger("augment")
 
 
 class GeneratorState(NamedTuple):
@@ -52,6 +58,11 @@ def read_generator(path: PathLike) -> Iterator[GeneratorState]:
             seed=design["seed"],
             select=design["select"],
         )
-        yield GeneratorState(
-            request, Windows(**contents["real"]), np.array(design["limits"]), contents["weights"]
-        )
+        weights = contents["weights"]
+        if request.method in REFITTED and version_of_bundle(path) == 1:
+            log.warning(
+                f"{path}: its networks are of an earlier design, so they are trained again from its windows and "
+                "settings. Keep the result with --save-generator."
+            )
+            request, weights = replace(request, device="auto"), None
+        yield GeneratorState(request, Windows(**contents["real"]), np.array(design["limits"]), weights)

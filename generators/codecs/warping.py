@@ -1,0 +1,30 @@
+"""Align cycles by dynamic time warping, where timing is what sets them apart."""
+
+import warnings
+
+import numpy as np
+
+from augment.signal.arrays import at_samples
+from augment.signal.spectra import pooled
+
+POINTS = 512
+BAND_SHARE = 1 / 8
+# Warping fits any noise a little. It must leave less than this share of the squared difference.
+MOST_LEFT = 0.3
+
+
+def aligned_times(anchors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The (n, length) samples at which each of the other windows shows what its anchor does."""
+    with warnings.catch_warnings(action="ignore"):  # of file formats that are not used here
+        from tslearn.metrics import dtw_path
+
+    now = np.arange(anchors.shape[-1])
+    times = np.empty((len(anchors), len(now)), int)
+    for row, (first, second) in enumerate(zip(pooled(anchors, POINTS), pooled(others, POINTS), strict=True)):
+        points = first.shape[-1]
+        path = dtw_path(first.T, second.T, sakoe_chiba_radius=max(int(BAND_SHARE * points), 1))[0]
+        here, there = np.transpose(path)
+        delays = np.bincount(here, there - here) / np.bincount(here) * len(now) / points
+        times[row] = np.rint(now + np.interp(now, np.linspace(0, now[-1], points), delays)).clip(0, now[-1])
+    before, after = (np.square(own - anchors).sum((1, 2)) for own in (others, at_samples(others, times)))
+    return np.where((after < MOST_LEFT * before)[:, None], times, now)
