@@ -5,7 +5,6 @@ impacts. So the waveforms are measured, and the networks learn which blends of t
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ GUIDES = 4 * NEIGHBOURS
 # A code is the neighbours' weights, about an equal share and in a unit that gives them a variance near 1.
 EQUAL_SHARE, CODE_UNIT = 1 / (NEIGHBOURS + 1), NEIGHBOURS**-0.5
 CANDIDATES, KEPT = 64, 8
+ENCODED_ANCHORS, ENCODED_VALUES, BATCH_VALUES = 64, 2**18, 2**19
 BANDS = QUANTILES = 16
 CURVE_POINTS = 8
 # A new signal differs from every real one by this share of the anchor's difference from its nearest neighbour.
@@ -55,26 +55,11 @@ class Neighbourhoods:
     """(n, channels, length) anchors, and the (n, NEIGHBOURS, channels, length) gaps to their neighbours."""
 
     def __init__(self, anchors: np.ndarray, gaps: np.ndarray, least_mismatch: float = 0.0) -> None:
-        self.anchors, self.gaps = anchors.astype(np.float32), gaps.astype(np.float32)
-        self.members = np.concatenate([self.anchors[:, None], self.anchors[:, None] + self.gaps], 1)
-        self._shapes = shapes(self.members)
-        nearest = mismatch(self._shapes[:, :1], self._shapes[:, 1:]).min(-1)
-        self._least = np.maximum(NOVELTY * nearest, max(least_mismatch, 1e-9))
-
-    @cached_property
-    def guides(self) -> np.ndarray:
-        """Per neighbour: how far off it is, how far it lies with the others, its RMS and its peak."""
-        flat = self.gaps.reshape(*self.gaps.shape[:2], -1)
-        sizes, directions = np.linalg.norm(flat, axis=-1), to_unit_rms(flat)
-        ac = centred(self.members)
-        rms, peak = (np.log(nonzero(own)) for own in (ac.std((2, 3)), np.abs(ac).max((2, 3))))
-        parts = (
-            np.log(sizes / nonzero(sizes.mean(1, keepdims=True)) + 0.01),
-            np.matvec(directions, directions.mean(1)) / flat.shape[-1] - 0.5,
-            rms[:, 1:] - rms[:, :1],
-            peak[:, 1:] - peak[:, :1],
+        self.anchors, self.gaps = anchors.astype(np.float32), gaps.astype(np.float32, copy=False)
+        self._least_mismatch = max(least_mismatch, 1e-9)
+        self.guides = np.concatenate(
+            [self._guides(rows) for rows in self._batches(np.arange(len(anchors)), NEIGHBOURS)]
         )
-        return np.tanh(3 * np.concatenate(parts, 1, dtype=np.float32))
 
     def weights(self, sampler: Sampler, rows: np.ndarray, windows: np.ndarray) -> np.ndarray:
         """The sampler's (rows, NEIGHBOURS) weights. `windows` are those that the rows' anchors come from."""
@@ -85,34 +70,55 @@ class Neighbourhoods:
         moves = weights @ self.gaps[rows].reshape(len(rows), NEIGHBOURS, -1)
         return self.anchors[rows, None] + moves.reshape(*moves.shape[:2], *self.anchors.shape[1:])
 
-    def examples(self, windows: np.ndarray, rng: np.random.Generator, rounds: int = 1) -> Examples:
-        """Encode each anchor, by analysis by synthesis.
+    def examples(self, windows: np.ndarray, rng: np.random.Generator) -> Examples:
+        """Encode the anchors, by analysis by synthesis. A few are encoded several times, and of many, a sample.
 
-        Its codes are those of the random blends that best match its statistics, without being a copy.
+        An anchor's codes are those of the random blends that best match its statistics, without being a copy.
         """
-        wanted, rows = _statistics(self.anchors), np.tile(np.arange(len(self.anchors)), rounds)
-        unit = np.sqrt(np.square(_statistics(self.members[:, 1:]) - wanted[:, None]).mean((0, 1)))
-        codes = []
-        for batch in np.array_split(rows, -(-len(rows) // max(2**13 // self.anchors[0].size, 1))):
-            weights = candidates(len(batch), rng)
-            blends = self.blends(batch, weights)
-            errors = np.abs((_statistics(blends) - wanted[batch, None]) / nonzero(unit)).mean(-1)
-            best = np.lexsort([errors, -np.minimum(self._novelty(batch, blends), 1)])[:, :KEPT]
-            codes.append((np.take_along_axis(weights, best[..., None], 1) - EQUAL_SHARE) / CODE_UNIT)
-        rows = rows.repeat(KEPT)
-        flat = np.concatenate(codes).reshape(-1, NEIGHBOURS)
-        return Examples(flat, self.guides[rows], self._curves()[rows], windows[rows])
+        count = np.clip(ENCODED_VALUES // self.anchors[0].size, KEPT, max(len(windows), ENCODED_ANCHORS))
+        rows = np.resize(rng.permutation(len(windows)), count)
+        batches = self._batches(rows, CANDIDATES)
+        members = np.concatenate([_statistics(self._members(batch)) for batch in batches])
+        unit = nonzero(np.sqrt(np.square(members[:, 1:] - members[:, :1]).mean((0, 1))))
+        weights = np.concatenate([self._encode(batch, unit, rng) for batch in batches])
+        codes, each = (weights.reshape(-1, NEIGHBOURS) - EQUAL_SHARE) / CODE_UNIT, rows.repeat(KEPT)
+        return Examples(codes, self.guides[each], self._curves(rows).repeat(KEPT, 0), windows[each])
 
-    def _novelty(self, rows: np.ndarray, blends: np.ndarray) -> np.ndarray:
-        """For (rows, k, channels, length) blends: below 1 where one is nearly a real signal."""
-        return mismatch(shapes(blends), self._shapes[rows]).min(-1) / self._least[rows]
+    def _encode(self, rows: np.ndarray, unit: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        weights, real = candidates(len(rows), rng), shapes(self._members(rows))
+        blends = self.blends(rows, weights)
+        errors = np.abs((_statistics(blends) - _statistics(self.anchors[rows, None])) / unit).mean(-1)
+        least = np.maximum(NOVELTY * mismatch(real[:, :1], real[:, 1:]).min(-1), self._least_mismatch)
+        novelty = np.minimum(mismatch(shapes(blends), real).min(-1) / least, 1)
+        return np.take_along_axis(weights, np.lexsort([errors, -novelty])[:, :KEPT, None], 1)
 
-    def _curves(self) -> np.ndarray:
-        n, _, _, length = self.gaps.shape
-        channel, time = np.divmod(self.gaps.var(1).reshape(n, -1).argmax(1), length)
+    def _guides(self, rows: np.ndarray) -> np.ndarray:
+        """Per neighbour: how far off it is, how far it lies with the others, its RMS and its peak."""
+        flat, ac = self.gaps[rows].reshape(len(rows), NEIGHBOURS, -1), centred(self._members(rows))
+        sizes, directions = np.linalg.norm(flat, axis=-1), to_unit_rms(flat)
+        rms, peak = (np.log(nonzero(own)) for own in (ac.std((2, 3)), np.abs(ac).max((2, 3))))
+        parts = (
+            np.log(sizes / nonzero(sizes.mean(1, keepdims=True)) + 0.01),
+            np.matvec(directions, directions.mean(1)) / flat.shape[-1] - 0.5,
+            rms[:, 1:] - rms[:, :1],
+            peak[:, 1:] - peak[:, :1],
+        )
+        return np.tanh(3 * np.concatenate(parts, 1, dtype=np.float32))
+
+    def _curves(self, rows: np.ndarray) -> np.ndarray:
+        gaps, length = self.gaps[rows], self.gaps.shape[-1]
+        channel, time = np.divmod(gaps.var(1).reshape(len(rows), -1).argmax(1), length)
         times = np.clip(time[:, None] + np.arange(CURVE_POINTS) - CURVE_POINTS // 2, 0, length - 1)
-        curves = self.gaps[np.arange(n)[:, None], :, channel[:, None], times].mT
+        curves = gaps[np.arange(len(rows))[:, None], :, channel[:, None], times].mT
         return CODE_UNIT * curves / nonzero(np.sqrt(np.square(curves).mean((1, 2), keepdims=True)))
+
+    def _members(self, rows: np.ndarray) -> np.ndarray:
+        """Each anchor, then its neighbours."""
+        return self.anchors[rows, None] + np.pad(self.gaps[rows], ((0, 0), (1, 0), (0, 0), (0, 0)))
+
+    def _batches(self, rows: np.ndarray, signals_each: int) -> list[np.ndarray]:
+        size = max(BATCH_VALUES // (signals_each * self.anchors[0].size), 1)
+        return np.split(rows, range(size, len(rows), size))
 
 
 def within_reach(gaps: np.ndarray) -> np.ndarray:

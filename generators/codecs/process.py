@@ -27,9 +27,9 @@ from augment.signal.spectra import channel_spread, nonzero, pooled
 # No new window comes nearer a real one than this share of the closest real pair's mismatch.
 CLOSEST_SHARE = 0.55
 REDRAWS, GROWTH = 8, 1.05
-EXAMPLE_WINDOWS = 64
+SET_WINDOWS, SET_VALUES = 64, 2**17
 # Fewer windows than this have too few blends as wholes, so their noise gets a code of its own in each piece.
-FEW_WINDOWS, PIECES, SMOOTHING = 16, 4, 2
+FEW_WINDOWS, PIECES, SMOOTHING = 16, 8, 4
 
 
 class ProcessCodec:
@@ -49,7 +49,8 @@ class ProcessCodec:
             self.windows, (gaps, delays) = np.arange(n), _nearest(scaled, n)
         else:
             # Too few for that: neighbours are the windows under fresh noise, in several sets for variety.
-            self.windows, noise = np.tile(np.arange(n), -(-EXAMPLE_WINDOWS // n)), NoiseModel(X, donor)
+            sets = min(SET_WINDOWS // n, SET_VALUES // X.size + 1)
+            self.windows, noise = np.tile(np.arange(n), sets), NoiseModel(X, donor)
             others = np.stack([noise.around(self.windows, rng) for _ in range(NEIGHBOURS)], 1)
             gaps = (others - self.X[self.windows, None]) / self.unit
             delays, self.originals = np.zeros_like(gaps[:, :, 0]), Originals(np.r_[self.X, spare])
@@ -57,11 +58,10 @@ class ProcessCodec:
         closest = (mismatch(self.shapes, self.shapes) + 2 * np.eye(n)).min() if n > 1 else 0
         self.least = min(CLOSEST_SHARE * closest, 1 - MIN_CORRELATION)
         self.near = Neighbourhoods(scaled[self.windows], gaps, self.least)
-        self.noise = self.near.gaps - ndimage.gaussian_filter1d(self.near.gaps, SMOOTHING)
         self.delays = ndimage.gaussian_filter1d(delays, X.shape[-1] / 16)
 
     def examples(self, rng: np.random.Generator) -> Examples:
-        return self.near.examples(self.windows, rng, -(-EXAMPLE_WINDOWS // len(self.windows)))
+        return self.near.examples(self.windows, rng)
 
     def calibrate(self, sampler: Sampler, rng: np.random.Generator) -> None:
         """Process windows have no running statistics."""
@@ -86,11 +86,10 @@ class ProcessCodec:
         weights, *pieces = size * self.near.weights(sampler, each, self.windows[each]).reshape(
             -1, len(rows), NEIGHBOURS
         )
-        moves = np.einsum("nk,nkct->nct", weights, self.near.gaps[rows])
+        moves = np.einsum("nk,nkct->nct", weights, gaps := self.near.gaps[rows])
         if len(self.X) < FEW_WINDOWS:
-            moves += np.einsum(
-                "tnk,nkct->nct", (pieces - weights)[now * PIECES // len(now)], self.noise[rows]
-            )
+            noise = gaps - ndimage.gaussian_filter1d(gaps, SMOOTHING)
+            moves += np.einsum("tnk,nkct->nct", (pieces - weights)[now * PIECES // len(now)], noise)
         X = self.readings.held(self.X[anchors] + self.unit * moves, anchors)
         if self.delays.any():
             moved = np.sort(now + np.vecmat(weights, self.delays[rows]))
@@ -100,7 +99,7 @@ class ProcessCodec:
 
 
 def _scaled(X: np.ndarray) -> np.ndarray:
-    return (X - X[:1, :, :1]) / nonzero(channel_spread(X))
+    return ((X - X[:1, :, :1]) / nonzero(channel_spread(X))).astype(np.float32)
 
 
 def _nearest(X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -116,4 +115,4 @@ def _nearest(X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         times = aligned_times(X[:count], X[rows]) if warps else np.tile(now, (count, 1))
         gaps.append(at_samples(X[rows], times) - X[:count])
         delays.append(times - now)
-    return within_reach(np.stack(gaps, 1)), np.stack(delays, 1, dtype=float)
+    return within_reach(np.stack(gaps, 1)), np.stack(delays, 1, dtype=np.float32)

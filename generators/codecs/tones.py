@@ -27,7 +27,7 @@ MAX_TONES, MAX_HARMONICS, MAX_TERMS = 3, 13, 12
 # Amplitudes get a term for so many turns of the tone, which keeps harmonics apart.
 TURNS_PER_TERM = 1.5
 # A tone has no noise to set new windows apart, and a few real ones understate how far it wanders.
-WIDENING = 4
+WIDENING = 10
 
 
 def vibration_codec(
