@@ -44,7 +44,7 @@ class ProcessCodec:
         if n > NEIGHBOURS or not shape_matters(pooled(_scaled(pool), SHAPE_POINTS)):
             pool = self.X
         self.unit, scaled = nonzero(channel_spread(pool)), _scaled(pool)
-        self.originals = None
+        self.originals = Originals(np.r_[self.X, spare])
         if len(pool) > NEIGHBOURS:
             self.windows, (gaps, delays) = np.arange(n), _nearest(scaled, n)
         else:
@@ -53,12 +53,17 @@ class ProcessCodec:
             self.windows, noise = np.tile(np.arange(n), sets), NoiseModel(X, donor)
             others = np.stack([noise.around(self.windows, rng) for _ in range(NEIGHBOURS)], 1)
             gaps = (others - self.X[self.windows, None]) / self.unit
-            delays, self.originals = np.zeros_like(gaps[:, :, 0]), Originals(np.r_[self.X, spare])
+            delays = np.zeros_like(gaps[:, :, 0])
         self.shapes = shapes(scaled[:n])
         closest = (mismatch(self.shapes, self.shapes) + 2 * np.eye(n)).min() if n > 1 else 0
         self.least = min(CLOSEST_SHARE * closest, 1 - MIN_CORRELATION)
         self.near = Neighbourhoods(scaled[self.windows], gaps, self.least)
-        self.delays = ndimage.gaussian_filter1d(delays, X.shape[-1] / 16)
+        # A delay is known only where something happens, and is spread from there.
+        events = np.square(np.gradient(self.near.anchors, axis=-1)).sum(1, keepdims=True) + 1e-9
+        total, weight = (
+            ndimage.gaussian_filter1d(own, X.shape[-1] / 16) for own in (delays * events, events)
+        )
+        self.delays = total / weight
 
     def examples(self, rng: np.random.Generator) -> Examples:
         return self.near.examples(self.windows, rng)
@@ -76,7 +81,7 @@ class ProcessCodec:
                 again = self._written(rows[copies], sampler, size)
                 failed = self._too_near(again)
                 X[copies[~failed]], copies = again[~failed], copies[failed]
-        return self.readings.rounded(retimed(X, self.originals, rng)) if self.originals else X
+        return self.readings.rounded(retimed(X, self.originals, rng))
 
     def _too_near(self, X: np.ndarray) -> np.ndarray:
         return mismatch(shapes(X), self.shapes).min(1) < self.least

@@ -6,7 +6,7 @@ amplitudes and phase, and only the remainder is made in segments.
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from scipy import fft
+from scipy import fft, signal
 
 from augment.generators.codecs.neighbourhoods import (
     NEIGHBOURS,
@@ -22,8 +22,8 @@ from augment.signal.spectra import channel_spread, nonzero, power_spectrum
 
 OVERSAMPLING = 4
 LINE_BINS = 3
-TONAL_SHARE = 0.95
-MAX_TONES, MAX_HARMONICS, MAX_TERMS = 3, 13, 12
+TONAL_SHARE, STRONG = 0.95, 0.01
+MAX_TONES, MAX_HARMONICS, MAX_TERMS = 8, 13, 32
 # Amplitudes get a term for so many turns of the tone, which keeps harmonics apart.
 TURNS_PER_TERM = 1.5
 # A tone has no noise to set new windows apart, and a few real ones understate how far it wanders.
@@ -36,11 +36,14 @@ def vibration_codec(
     """Where a few tones hold nearly all the power of every window, take them out one after another."""
     size = fft.next_fast_len(OVERSAMPLING * X.shape[-1], real=True)
     power = np.array([power_spectrum(to_unit_rms(window), size).sum(0) for window in dc_and_ac(X)[1]])
-    peaks = power.argmax(1)
-    lines = np.sort(power)[:, -max(tones, 1) * LINE_BINS * OVERSAMPLING :]
-    dominant = (lines.sum(1) > TONAL_SHARE * power.sum(1)).all()
-    resolved = min(peaks.min(), size // 2 - peaks.max()) >= TURNS_PER_TERM * OVERSAMPLING
-    if tones and dominant and resolved and peaks.max() < 1.25 * peaks.min() + OVERSAMPLING:
+    width = LINE_BINS * OVERSAMPLING
+    lines = np.sort(power)[:, -max(min(tones * width, power.shape[1] // 16), width) :]
+    # Among tones of like strength, all windows must follow the same one. Otherwise speed varies.
+    usual = power.sum(0).argmax()
+    near = power * (np.abs(np.arange(power.shape[1]) - usual) <= 0.05 * usual + OVERSAMPLING)
+    peaks = (near if (near.max(1) > 0.1 * power.max(1)).all() else power).argmax(1)
+    resolved = min(peaks.min(), size // 2 - peaks.max()) >= OVERSAMPLING
+    if tones and resolved and (lines.sum(1) > TONAL_SHARE * power.sum(1)).all():
         return ToneCodec(X, peaks / size, rng, tones - 1)
     return VibrationCodec(X, rng)
 
@@ -58,9 +61,12 @@ class ToneCodec:
         self.orders = np.arange(2, int(np.clip(below_nyquist, 1, MAX_HARMONICS)) + 1)
         self.unit = channel_spread(ac)
         ac /= nonzero(self.unit)
-        self.phases = np.array([self._phase(x, f) for x, f in zip(ac, frequencies, strict=True)])
-        waves = (self._waves(phase, self.orders) for phase in self.phases)
-        fits = [_fitted(x, own) for x, own in zip(ac, waves, strict=True)]
+        phases, fits = [], []
+        for x, frequency in zip(ac, frequencies, strict=True):
+            others = self._other_tones(x, frequency)
+            phases.append(self._phase(x, frequency, others))
+            fits.append(_fitted(x, self._waves(phases[-1], self.orders), others))
+        self.phases = np.array(phases)
         self.amplitudes, tone = (np.array(part) for part in zip(*fits, strict=True))
         self.rest = vibration_codec(level + (ac - tone) * self.unit, rng, tones)
         flat = self.amplitudes.reshape(n, -1)
@@ -93,12 +99,24 @@ class ToneCodec:
             x += self.unit * (own @ self._waves(phase, self.orders))
         return X
 
-    def _phase(self, x: np.ndarray, frequency: float) -> np.ndarray:
+    def _other_tones(self, x: np.ndarray, frequency: float) -> np.ndarray:
+        """Waves for the other strong lines of a window, and its offset. Unfitted, they would leak into this tone."""
+        length, terms = self.basis.shape
+        power = power_spectrum(x, OVERSAMPLING * length).sum(0)
+        found = signal.find_peaks(power, STRONG * power.max(), distance=LINE_BINS * OVERSAMPLING)[0]
+        bins, own = found[np.argsort(-power[found])[:MAX_TONES]] / OVERSAMPLING, frequency * length
+        apart = (np.abs(bins[:, None] - own * np.r_[0, self.orders]) > 2).all(1) & (
+            np.abs(bins - own) > terms / 2
+        )
+        waves = np.exp(2j * np.pi * bins[apart, None, None] * np.arange(length) / length) * self.basis.T[:3]
+        return np.r_[np.r_[waves.real, waves.imag].reshape(-1, length), np.ones((1, length))]
+
+    def _phase(self, x: np.ndarray, frequency: float, others: np.ndarray) -> np.ndarray:
         """The terms of the tone's phase in one window, as all channels together show it."""
         phase = np.zeros(self.basis.shape[1])
         phase[1] = np.pi * frequency * (x.shape[-1] - 1)
         for _ in range(3):
-            cosines, sines = np.split(_fitted(x, self._waves(phase, self.orders[:0]))[0], 2, -1)
+            cosines, sines = np.split(_fitted(x, self._waves(phase, self.orders[:0]), others)[0], 2, -1)
             curves = (cosines - 1j * sines) @ self.basis.T
             leading = np.argmax(self.unit[:, 0])
             angle = np.angle((curves @ curves[leading].conj()).conj() @ curves)
@@ -112,10 +130,10 @@ class ToneCodec:
         return np.r_[waves.real, waves.imag]
 
 
-def _fitted(x: np.ndarray, waves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The amplitudes of the waves in (channels, length) samples, and their sum. An offset is left out."""
-    both = np.r_[waves, np.ones((1, waves.shape[1]))]
+def _fitted(x: np.ndarray, waves: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The amplitudes of the waves in (channels, length) samples, and their sum. The `others` are left out."""
+    both = np.r_[waves, others]
     # Soft ends keep what is not fitted from leaking into faint harmonics.
     weighted = both * (np.hanning(x.shape[-1]) + 0.01)
-    amplitudes = np.linalg.lstsq(weighted @ both.T, weighted @ x.T)[0].T[:, :-1]
+    amplitudes = np.linalg.lstsq(weighted @ both.T, weighted @ x.T)[0].T[:, : len(waves)]
     return amplitudes, amplitudes @ waves

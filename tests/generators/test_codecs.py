@@ -57,6 +57,14 @@ def test_a_clean_tone_stays_clean_and_its_phases_keep_their_order(rng):
     np.testing.assert_allclose(np.angle(lines[:, 1] / lines[:, 0]), 2 * np.pi / 3, atol=0.01)
 
 
+def test_unrelated_clean_tones_get_their_count(rng):
+    angles = np.array([0.1, 0.537, 1.3])[:, None] * np.arange(1024) + rng.uniform(0, 7, (10, 3, 1))
+    data = augment.Windows(
+        np.sin(angles).sum(1) + rng.normal(0, 0.01, (10, 1024)), ["mesh"] * 10, kind="vibration"
+    )
+    assert len(augment.generate(data, method="surrogate", per_class=40)) == 40
+
+
 def test_a_cycle_keeps_its_one_pulse_at_new_times_and_stays_standardised(rng):
     data = cycles(jitter=8)
     real = data.X[data.y == "normal"]
