@@ -72,7 +72,7 @@ def fit_gan(
                     weight.data.clamp_(-WEIGHT_CLIP, WEIGHT_CLIP)
         yield generator, generator_loss(options.loss, score(fake))
         for mean, latest in zip(averaged.parameters(), generator.parameters(), strict=True):
-            mean.lerp_(latest.detach(), max(AVERAGING, 1 / steps))
+            mean.lerp_(latest.detach(), max(AVERAGING, min(4 / steps, 1)))
 
     def batches() -> Iterator[list[Tensor]]:
         shape = CRITIC_STEPS, BATCH

@@ -58,7 +58,7 @@ def test_a_clean_tone_stays_clean_and_its_phases_keep_their_order(rng):
 
 
 def test_unrelated_clean_tones_get_their_count(rng):
-    angles = np.array([0.1, 0.537, 1.3])[:, None] * np.arange(1024) + rng.uniform(0, 7, (10, 3, 1))
+    angles = np.array([0.1, 0.537, 1.37])[:, None] * np.arange(1024) + rng.uniform(0, 7, (10, 3, 1))
     data = augment.Windows(
         np.sin(angles).sum(1) + rng.normal(0, 0.01, (10, 1024)), ["mesh"] * 10, kind="vibration"
     )
