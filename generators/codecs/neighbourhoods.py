@@ -35,9 +35,7 @@ class Examples(NamedTuple):
 
     codes: np.ndarray  # (n, NEIGHBOURS)
     guides: np.ndarray  # (n, GUIDES)
-    curves: (
-        np.ndarray
-    )  # (n, NEIGHBOURS, CURVE_POINTS): what each number of the code adds where it matters most
+    curves: np.ndarray  # (n, NEIGHBOURS, CURVE_POINTS): the gaps where they differ most, for TRH
     anchors: np.ndarray  # (n,)
 
     def take(self, rows: np.ndarray) -> Examples:

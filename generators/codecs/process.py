@@ -14,7 +14,7 @@ from augment.generators.codecs.neighbourhoods import (
     within_reach,
 )
 from augment.generators.codecs.readings import Readings
-from augment.generators.codecs.warping import BAND_SHARE, aligned_times
+from augment.generators.codecs.warping import BAND_SHARE, aligned_times, spread_from_events
 from augment.generators.noise.generator import retimed
 from augment.generators.noise.model import NoiseModel
 from augment.generators.noise.trajectories import Donor
@@ -27,6 +27,7 @@ from augment.signal.spectra import channel_spread, nonzero, pooled
 # No new window comes nearer a real one than this share of the closest real pair's mismatch.
 CLOSEST_SHARE = 0.55
 REDRAWS, GROWTH = 8, 1.05
+# A small cluster is repeated to so many windows, or values, each with noisy neighbours of its own.
 SET_WINDOWS, SET_VALUES = 64, 2**17
 # Fewer windows than this have too few blends as wholes, so their noise gets a code of its own in each piece.
 FEW_WINDOWS, PIECES, SMOOTHING = 16, 8, 4
@@ -58,12 +59,7 @@ class ProcessCodec:
         closest = (mismatch(self.shapes, self.shapes) + 2 * np.eye(n)).min() if n > 1 else 0
         self.least = min(CLOSEST_SHARE * closest, 1 - MIN_CORRELATION)
         self.near = Neighbourhoods(scaled[self.windows], gaps, self.least)
-        # A delay is known only where something happens, and is spread from there.
-        events = np.square(np.gradient(self.near.anchors, axis=-1)).sum(1, keepdims=True) + 1e-9
-        total, weight = (
-            ndimage.gaussian_filter1d(own, X.shape[-1] / 16) for own in (delays * events, events)
-        )
-        self.delays = total / weight
+        self.delays = spread_from_events(delays, self.near.anchors)
 
     def examples(self, rng: np.random.Generator) -> Examples:
         return self.near.examples(self.windows, rng)
@@ -88,9 +84,8 @@ class ProcessCodec:
 
     def _written(self, rows: np.ndarray, sampler: Sampler, size: float) -> np.ndarray:
         anchors, now, each = self.windows[rows], np.arange(self.X.shape[-1]), np.tile(rows, 1 + PIECES)
-        weights, *pieces = size * self.near.weights(sampler, each, self.windows[each]).reshape(
-            -1, len(rows), NEIGHBOURS
-        )
+        every = size * self.near.weights(sampler, each, self.windows[each])
+        weights, *pieces = np.split(every, 1 + PIECES)
         moves = np.einsum("nk,nkct->nct", weights, gaps := self.near.gaps[rows])
         if len(self.X) < FEW_WINDOWS:
             noise = gaps - ndimage.gaussian_filter1d(gaps, SMOOTHING)

@@ -54,10 +54,9 @@ class ToneCodec:
     def __init__(self, X: np.ndarray, frequencies: np.ndarray, rng: np.random.Generator, tones: int) -> None:
         (n, _, length), (level, ac) = X.shape, dc_and_ac(X.astype(np.float64))
         room = min(frequencies.min(), 1 - 2 * frequencies.max()) * length
-        self.basis = legvander(
-            np.linspace(-1, 1, length), int(np.clip(room / TURNS_PER_TERM, 2, MAX_TERMS)) - 1
-        )
-        below_nyquist = (0.5 - self.basis.shape[1] / length) / frequencies.max()
+        terms = int(np.clip(room / TURNS_PER_TERM, 2, MAX_TERMS))
+        self.basis = legvander(np.linspace(-1, 1, length), terms - 1)
+        below_nyquist = (0.5 - terms / length) / frequencies.max()
         self.orders = np.arange(2, int(np.clip(below_nyquist, 1, MAX_HARMONICS)) + 1)
         self.unit = channel_spread(ac)
         ac /= nonzero(self.unit)
@@ -105,9 +104,8 @@ class ToneCodec:
         power = power_spectrum(x, OVERSAMPLING * length).sum(0)
         found = signal.find_peaks(power, STRONG * power.max(), distance=LINE_BINS * OVERSAMPLING)[0]
         bins, own = found[np.argsort(-power[found])[:MAX_TONES]] / OVERSAMPLING, frequency * length
-        apart = (np.abs(bins[:, None] - own * np.r_[0, self.orders]) > 2).all(1) & (
-            np.abs(bins - own) > terms / 2
-        )
+        apart = np.abs(bins - own) > terms / 2
+        apart &= (np.abs(bins[:, None] - own * np.r_[0, self.orders]) > 2).all(1)
         waves = np.exp(2j * np.pi * bins[apart, None, None] * np.arange(length) / length) * self.basis.T[:3]
         return np.r_[np.r_[waves.real, waves.imag].reshape(-1, length), np.ones((1, length))]
 

@@ -3,12 +3,13 @@
 import warnings
 
 import numpy as np
+from scipy import ndimage
 
 from augment.signal.arrays import at_samples
 from augment.signal.spectra import pooled
 
 POINTS = 512
-BAND_SHARE = 1 / 8
+BAND_SHARE, SPREAD_SHARE = 1 / 8, 1 / 16
 # Warping fits any noise a little. It must leave less than this share of the squared difference.
 MOST_LEFT = 0.3
 
@@ -28,3 +29,10 @@ def aligned_times(anchors: np.ndarray, others: np.ndarray) -> np.ndarray:
         times[row] = np.rint(now + np.interp(now, np.linspace(0, now[-1], points), delays)).clip(0, now[-1])
     before, after = (np.square(own - anchors).sum((1, 2)) for own in (others, at_samples(others, times)))
     return np.where((after < MOST_LEFT * before)[:, None], times, now)
+
+
+def spread_from_events(delays: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """Smooth (n, k, length) delays. One is known only where its anchor moves, as any path fits a flat stretch."""
+    events = np.square(np.gradient(anchors, axis=-1)).sum(1, keepdims=True) + 1e-9
+    width = SPREAD_SHARE * delays.shape[-1]
+    return ndimage.gaussian_filter1d(delays * events, width) / ndimage.gaussian_filter1d(events, width)
