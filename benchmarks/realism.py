@@ -81,7 +81,7 @@ def score(known, unseen, options):
     return np.mean([area(made[made.y == k], unseen[unseen.y == k], rng) for k in np.unique(known.y)])
 
 
-cases = {name: halves(name) for name in sys.argv[2:] or ("cwru", "hit", "hydraulic", "actuator")}
+cases = {name: halves(name) for name in sys.argv[2:] or ("cwru", "hit", "actuator")}
 heading("Generator", *cases, "Mean")
 for variant, (options, swaps) in VARIANTS.items():
     with ExitStack() as stack:

@@ -1,8 +1,11 @@
 """Process windows and cycles, each a blend of the nearest real windows."""
 
+from copy import copy
+
 import numpy as np
 from scipy import ndimage
 
+from augment.data.schema import NO_PARENT
 from augment.generators.clustering import SHAPE_POINTS, shape_matters
 from augment.generators.codecs.neighbourhoods import (
     NEIGHBOURS,
@@ -24,7 +27,7 @@ from augment.quality.gate.copies import MIN_CORRELATION, Originals
 from augment.signal.arrays import at_samples
 from augment.signal.spectra import channel_spread, nonzero, pooled
 
-# No new window comes nearer a real one than this share of the closest real pair's mismatch.
+# At no shift does a new window come nearer a real one than this share of the closest real pair's mismatch.
 CLOSEST_SHARE = 0.55
 REDRAWS, GROWTH = 8, 1.05
 # A small cluster is repeated to so many windows, or values, each with noisy neighbours of its own.
@@ -55,10 +58,11 @@ class ProcessCodec:
             others = np.stack([noise.around(self.windows, rng) for _ in range(NEIGHBOURS)], 1)
             gaps = (others - self.X[self.windows, None]) / self.unit
             delays = np.zeros_like(gaps[:, :, 0])
-        self.shapes = shapes(scaled[:n])
-        closest = (mismatch(self.shapes, self.shapes) + 2 * np.eye(n)).min() if n > 1 else 0
-        self.least = min(CLOSEST_SHARE * closest, 1 - MIN_CORRELATION)
-        self.near = Neighbourhoods(scaled[self.windows], gaps, self.least)
+        own = shapes(scaled[:n])
+        closest = (mismatch(own, own) + 2 * np.eye(n)).min() if n > 1 else 0
+        least = min(CLOSEST_SHARE * closest, 1 - MIN_CORRELATION)
+        self.near, self.guarded = Neighbourhoods(scaled[self.windows], gaps, least), copy(self.originals)
+        self.guarded.limit = 1 - least
         self.delays = spread_from_events(delays, self.near.anchors)
 
     def examples(self, rng: np.random.Generator) -> Examples:
@@ -77,10 +81,11 @@ class ProcessCodec:
                 again = self._written(rows[copies], sampler, size)
                 failed = self._too_near(again)
                 X[copies[~failed]], copies = again[~failed], copies[failed]
-        return self.readings.rounded(retimed(X, self.originals, rng))
+        # Moving events suits cycles whose timing varies. For other windows it is a last resort.
+        return self.readings.rounded(retimed(X, self.guarded if self.delays.any() else self.originals, rng))
 
     def _too_near(self, X: np.ndarray) -> np.ndarray:
-        return mismatch(shapes(X), self.shapes).min(1) < self.least
+        return self.guarded.copied_by(X, np.full((len(X), 1), NO_PARENT))
 
     def _written(self, rows: np.ndarray, sampler: Sampler, size: float) -> np.ndarray:
         anchors, now, each = self.windows[rows], np.arange(self.X.shape[-1]), np.tile(rows, 1 + PIECES)
