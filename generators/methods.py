@@ -43,8 +43,9 @@ METHODS = {
     "sparse-filling": "latent.pooled_features.SparseFilling",
     "rare-normals": "latent.interpolation.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.base.OneTransform")
-# These are trained or adjusted towards statistics of the real windows, which the gate measures too.
-MATCH_STATISTICS = ("surrogate", CLUSTER_METHOD, "cgan", "vae", "bigan", "diffusion", "simulator")
+HYBRIDS = (CLUSTER_METHOD, "cgan", "vae", "bigan", "diffusion")
+# These are fitted to statistics of the real windows, which the gate measures too.
+MATCH_STATISTICS = (*HYBRIDS, "surrogate", "simulator")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")
 
 

@@ -100,6 +100,26 @@ def test_a_generator_draws_through_its_stored_weights(folder, name, tmp_path):
         np.testing.assert_array_equal(loaded, stored)
 
 
+def lives():
+    left = np.tile(np.arange(12.0)[::-1], 2)
+    X = np.random.RandomState(0).normal(size=(24, 512)) * (1 + 9 / (1 + left[:, None]))
+    return augment.Windows(
+        X, value=left, group=np.repeat([1, 2], 12), recording=np.arange(24), time=12 - left
+    )
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/life.model")), ids=lambda path: path.parent.name)
+def test_remaining_life_is_as_it_was(path):
+    found = augment.RemainingLife.load(path).predict(lives())
+    np.testing.assert_allclose(found, np.load(path.with_suffix(".npy")), rtol=1e-3)
+
+
+def write_life(folder):
+    model = augment.RemainingLife().fit(lives())
+    model.save(folder / "life.model")
+    np.save(folder / "life.npy", model.predict(lives()))
+
+
 def write(folder):
     folder.mkdir()
     bearing, pump = augment.examples.bearing(healthy=5, faulty=5), augment.examples.pump(healthy=12)
@@ -114,6 +134,7 @@ def write(folder):
     augment.Diagnoser(method="features", generator=None, unknown=True).fit(pump).save(folder / "pump.model")
     augment.Detector().fit(pump).save(folder / "pump.detector")
     augment.SoftSensor(steps=20).fit(pump.X, pump.X[:, 0, -1]).save(folder / "pump.sensor")
+    write_life(folder)
     np.savez(folder / "answers.npz", **{name: answer(folder, name) for name in MODELS})
 
 

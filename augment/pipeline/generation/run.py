@@ -98,7 +98,7 @@ def generate(
     loss : str
         For `cgan`: `wasserstein-gp`, `wasserstein` or `standard`.
     steps : int
-        The most steps that a network trains for in each phase.
+        How many steps a network trains for in each phase.
     scheduler : Scheduler
         The address of a Dask scheduler, or a client, to generate and vet on.
     progress : callable

@@ -11,7 +11,7 @@ from augment.data.selection import context_of, labels_of, require_windows, selec
 from augment.data.storage import copy_rows
 from augment.data.windows import Windows
 from augment.generators.clustering import SPEED_TOLERANCE, find_clusters
-from augment.generators.methods import MATCH_STATISTICS
+from augment.generators.methods import HYBRIDS, MATCH_STATISTICS
 from augment.pipeline.generation.fitting import fit_gate
 from augment.pipeline.generation.merging import find_rows
 from augment.pipeline.vetting.report import QualityReport
@@ -94,8 +94,13 @@ def _how_judged(given: Windows, changed: np.ndarray) -> list[str]:
         )
     if tuned := [name for name in MATCH_STATISTICS if given.method is not None and name in given.method]:
         notes.append(
-            f"{' and '.join(tuned)} adjusted its windows towards statistics that the gate also measures, so the gate "
-            "is no independent judge of them."
+            f"{' and '.join(tuned)} was fitted to statistics that the gate also measures, so the gate "
+            "is no independent judge of its windows."
+        )
+    if hybrids := [name for name in tuned if name in HYBRIDS]:
+        notes.append(
+            f"{' and '.join(hybrids)} is a hybrid: each window is a blend of aligned real ones. The network writes "
+            "the weights, which keep a blend's variance; most of the realism comes from the real waveforms."
         )
     if given.settings.get("pass_rate"):
         notes.append(
