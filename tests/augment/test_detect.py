@@ -124,7 +124,7 @@ def test_a_doubtful_threshold_is_cautious_and_says_so(scores, note, caplog):
         ({"method": "magic"}, healthy(), "choose from"),
         ({"method": "dual-mgan"}, healthy(), "needs a few known faults"),
         ({}, healthy(count=9), "record for longer"),
-        ({}, plant(labels=("leak", "hot")), "--healthy-label"),
+        ({}, plant(labels=("leak", "hot")), "`healthy_label`"),
     ],
 )
 def test_bad_input_says_what_to_do(options, data, message):

@@ -157,10 +157,10 @@ def test_it_is_a_scikit_learn_classifier_of_arrays():
 @pytest.mark.parametrize(
     ("method", "message"),
     [
-        ("dann", "--target"),
-        ("tradaboost", "--labelled-target"),
+        ("dann", "`target`"),
+        ("tradaboost", "`labelled_target`"),
         ("magic", "choose from"),
-        ("lines", "--bearing"),
+        ("lines", "`bearing`"),
     ],
 )
 def test_a_method_says_what_it_needs(method, message):

@@ -150,7 +150,7 @@ def test_a_workbook_with_several_sheets_needs_a_choice():
         pd.DataFrame({"About": ["Pump test"]}).to_excel(book, sheet_name="Read me", index=False)
         FRAME[:8].to_excel(book, sheet_name="Monday")
         FRAME[:16].to_excel(book, sheet_name="Tuesday")
-    with pytest.raises(InputError, match="sheets Monday, Tuesday; choose one with --sheet"):
+    with pytest.raises(InputError, match="sheets Monday, Tuesday; choose one with `sheet`"):
         augment.load("a.xlsx")
     assert len(augment.load("a.xlsx", sheet="tuesday", window=8)) == 2
 
@@ -166,7 +166,7 @@ def test_ts_cases_keep_their_labels_and_stay_apart():
 
 def test_a_transposed_array_is_refused_until_its_rows_are_named():
     np.save("a", SAMPLES.T)
-    with pytest.raises(InputError, match="--rows channels"):
+    with pytest.raises(InputError, match='`rows="channels"`'):
         augment.load("a.npy")
     np.testing.assert_array_equal(augment.load("a.npy", rows="channels", window=512).X[0], SAMPLES.T)
 

@@ -65,7 +65,7 @@ def test_each_channel_follows_the_time_column_to_its_left():
     slow, fast = pd.Series(np.arange(11) + 0.0), pd.Series(np.arange(101) / 10)
     frame = pd.DataFrame({"time 1": slow, "slow": slow / 4, "time 2": fast, "fast": fast / 2})
     np.testing.assert_allclose(augment.load(frame, window=101).X[0], [fast / 4, fast / 2])
-    with pytest.raises(InputError, match="--time-column"):
+    with pytest.raises(InputError, match="`time_column`"):
         augment.load(frame.assign(label="leak"))
 
 
@@ -188,7 +188,7 @@ def test_a_listed_label_does_not_silently_overrule_a_label_column():
     pd.DataFrame({"a": np.arange(20) / 2, "anomaly": np.repeat([0.0, 2.0], 10)}).to_csv(
         "log.csv", index=False
     )
-    with pytest.raises(InputError, match="--label-column anomaly"):
+    with pytest.raises(InputError, match="`label_column` anomaly"):
         manifest("path,label", "log.csv,valve")
     assert augment.load("manifest.csv", window=10, label_column="anomaly").y.tolist() == [0, 2]
 

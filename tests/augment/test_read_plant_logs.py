@@ -145,7 +145,7 @@ def test_repeated_times_are_no_faster_clock_unless_the_rate_says_so(step):
     frame = pd.concat([wide(0).assign(time=times), wide(1).assign(time=times)]).sort_values(
         "time", kind="stable"
     )
-    with pytest.raises(InputError, match=r"times repeat.*--run-column"):
+    with pytest.raises(InputError, match=r"times repeat.*`run_column`"):
         load(frame)
     rate = 2 / pd.Timedelta(step).total_seconds()
     np.testing.assert_array_equal(load(frame, rate=rate).X, windows(frame))
@@ -209,5 +209,5 @@ def test_cycles_within_a_unit_are_its_age(rng):
     )
     data = load(frame, remaining_life=True, hop=16)
     assert (data.value.tolist(), data.channel_names) == ([16, 0, 16, 0], ["a"])
-    with pytest.raises(InputError, match="--run-column"):
+    with pytest.raises(InputError, match="`run_column`"):
         load(frame.rename(columns={"unit": "engine"}), remaining_life=True)

@@ -186,14 +186,14 @@ def test_a_headerless_table_takes_its_label_by_position():
         (table().replace(str(VALUES[0, 1]), "5 V"), "line 2: '5 V' in b"),
         (table()[:-12], "cut off"),
         (table().replace("a,b", "a,A"), "two columns called A"),
-        (table(fault=1, anomaly=0), "--label-column"),
+        (table(fault=1, anomaly=0), "`label_column`"),
         (
             table(time=pd.date_range("2024-02-01 20:00", periods=32, freq="h").strftime("%d/%m/%Y %H:%M")),
             "day or the month",
         ),
         (table(time=np.random.default_rng(0).permutation(32)), "out of order"),
         (table(label=np.repeat(["normal", "leak"], [28, 4])), "class leak"),
-        (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "--rows"),
+        (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "`rows`"),
         ("a,b\n", "no rows of plain numbers"),
         ("(1.5),(2.5),1.5\n" + "1.5,2.5,1.5\n" * 9, r"line 1: '\(1.5\)'"),
     ],
@@ -205,6 +205,6 @@ def test_a_doubtful_table_names_the_cause(text, cause):
 
 def test_another_encoding_is_named_and_not_guessed():
     Path("old.csv").write_text(table().replace("a,b", "a [°C],b"), "cp1252")
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding`"):
         augment.load("old.csv")
     assert augment.load("old.csv", encoding="cp1252").units[0] == "°C"

@@ -108,7 +108,7 @@ def test_no_real_window_is_dropped_and_channels_keep_their_level(caplog):
     data = replace(data, X=np.concatenate([data.X + 100, np.full_like(data.X, 7.5)], 1))
     made = augment.simulate(faults="inner", healthy=data, per_class=3, rpm_range=(1500, 1600))
     assert Counter(made.y.tolist()) == {"normal": 4, "inner": 3}
-    assert "raise --per-class to 8" in caplog.text
+    assert "raise `per_class` to 8" in caplog.text
     assert made.X[:, 0].mean(-1) == pytest.approx(100, abs=0.5)
     assert (made.X[:, 1] == 7.5).all()
 
@@ -131,7 +131,7 @@ def test_other_commands_take_dimensions_too():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"bearing": None}, "not known; pass --bearing"),
+        ({"bearing": None}, "not known; pass `bearing`"),
         ({"bearing": "9999"}, "9999 is not in the catalogue.*6205.*9,7.94"),
         ({"bearing": "9,7.94"}, "'9,7.94' cannot be read"),
         ({"bearing": "9,39,7.9,0"}, "39 mm is impossible.*7.9 mm"),
@@ -139,18 +139,18 @@ def test_other_commands_take_dimensions_too():
         ({"bearing": "8.5,7.94,39.04"}, "8.5 elements"),
         ({"bearing": "9,7.94,39.04,120"}, "120 degrees.*0 to 90"),
         ({"defect_mm": 9}, "9 mm wide under an element of 7.94"),
-        ({"window": 256}, "256 samples holds 3.5 inner impacts.*--window 296"),
+        ({"window": 256}, "256 samples holds 3.5 inner impacts.*`window` 296"),
         ({"rate": 500}, "500 Hz.*1300 Hz or more"),
         ({"speed_error": 3}, "share from 0 to 0.2, not 3"),
         ({"ramp": -20_000}, "would stop the shaft"),
         ({"rpm_range": (0, 100)}, "0 rpm"),
         ({"faults": "inner+seal"}, r"no fault 'inner\+seal'"),
-        ({"faults": "unbalance"}, "give that with --healthy"),
-        ({"bearing": None, "faults": "unbalance+inner", "healthy": healthy(bearing=None)}, "pass --bearing"),
-        ({"faults": "unbalance", "healthy": healthy(rpm=np.full(4, 200))}, "0.57 turns.*--window 3600"),
-        ({"faults": "unbalance", "healthy": healthy(rpm=None), "rpm_range": (9e2, 1e3)}, "every.*--rpm"),
-        ({"healthy": healthy(rpm=None)}, "pass --rpm"),
-        ({"healthy": healthy(rate=None)}, "pass --rate"),
+        ({"faults": "unbalance"}, "give that with `healthy`"),
+        ({"bearing": None, "faults": "unbalance+inner", "healthy": healthy(bearing=None)}, "pass `bearing`"),
+        ({"faults": "unbalance", "healthy": healthy(rpm=np.full(4, 200))}, "0.57 turns.*`window` 3600"),
+        ({"faults": "unbalance", "healthy": healthy(rpm=None), "rpm_range": (9e2, 1e3)}, "every.*`rpm`"),
+        ({"healthy": healthy(rpm=None)}, "pass `rpm`"),
+        ({"healthy": healthy(rate=None)}, "pass `rate`"),
         ({"healthy": healthy(), "real": healthy()}, "not both"),
         ({"real": bearings(2, labels=("inner",))}, "among inner is marked as healthy"),
     ],

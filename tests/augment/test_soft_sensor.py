@@ -84,7 +84,7 @@ def test_local_models_follow_a_curve_that_no_line_can(rng):
 
 @pytest.mark.parametrize("method", [*NEED_TARGET, *NEED_LABELLED_TARGET, "lmmd"])
 def test_a_method_says_what_it_lacks(method, early):
-    with pytest.raises(augment.InputError, match=r"--target|--labelled-target|choose from"):
+    with pytest.raises(augment.InputError, match=r"`target`|`labelled_target`|choose from"):
         augment.SoftSensor(method=method).fit(early)
 
 

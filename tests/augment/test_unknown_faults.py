@@ -34,7 +34,7 @@ def test_looking_for_new_faults_leaves_the_probabilities_alone():
     np.testing.assert_array_equal(
         open_set().fit(plant()).predict_proba(plant(seed=1)), plain.predict_proba(plant(seed=1))
     )
-    with pytest.raises(InputError, match="unknown=True"):
+    with pytest.raises(InputError, match="train it with `unknown`"):
         plain.novelty(plant())
 
 

@@ -55,7 +55,7 @@ def test_remaining_life_counts_down_in_each_run(tmp_path, rng, caplog):
         ({"value_column": "butane"}, "butane"),
         ({"value_column": "lab", "channels": ["flow", "lab"]}, "cannot also be an input"),
         ({"value_column": "lab", "remaining_life": True}, "leave one out"),
-        ({"life_cap": 5}, "goes with --remaining-life"),
+        ({"life_cap": 5}, "goes with `remaining_life`"),
     ],
 )
 def test_bad_value_options_are_explained(tmp_path, rng, options, message):

@@ -26,8 +26,8 @@ def test_it_finds_the_defect_the_true_speed_and_the_resonance(caplog):
     ("data", "message"),
     [
         (plant(), "not process data"),
-        (replace(bearings(3), bearing=None), "needs --bearing"),
-        (replace(bearings(3), rpm=None), "pass --rate and --rpm"),
+        (replace(bearings(3), bearing=None), "needs `bearing`"),
+        (replace(bearings(3), rpm=None), "pass `rate` and `rpm`"),
     ],
 )
 def test_it_says_what_it_needs(data, message):

@@ -98,9 +98,9 @@ def test_one_window_is_told_which_methods_can_work(method):
         ({"method": "magic"}, "choose from default"),
         ({"rpm_range": (1, 2)}, "needs the speed"),
         ({"rpm_range": (2, 1)}, "the lower first"),
-        ({"conditions": {"load": None}}, "only --method cgan"),
+        ({"conditions": {"load": None}}, 'only `method="cgan"`'),
         ({"method": "cgan", "conditions": {"load": None}}, "no column 'load'"),
-        ({"loss": "standard"}, "only for --method cgan"),
+        ({"loss": "standard"}, 'only for `method="cgan"`'),
     ],
 )
 def test_options_that_cannot_work_are_explained(options, message):

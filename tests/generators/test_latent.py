@@ -188,5 +188,5 @@ def test_generate_adds_rare_normals_and_leaves_the_faults_as_they_are():
 def test_rare_normals_take_a_lone_class_as_healthy_and_never_guess_among_several():
     options = {"method": "rare-normals", "per_class": 15, "steps": 5}
     assert len(augment.generate(augment.Windows(plant().X[:10], ["ok"] * 10), **options)) == 15
-    with pytest.raises(InputError, match="--healthy-label"):
+    with pytest.raises(InputError, match="`healthy_label`"):
         augment.generate(plant(labels=("leak", "hot")), **options)

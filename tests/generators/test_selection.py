@@ -72,12 +72,12 @@ def test_generate_counts_what_selection_leaves_out_and_a_saved_generator_keeps_i
 
 def test_a_class_that_selection_leaves_short_is_told_so(monkeypatch):
     monkeypatch.setattr(selection, "ATTEMPTS", 0)
-    with pytest.raises(augment.ShortfallError, match=r"refused for selection(.|\n)*leave out --select"):
+    with pytest.raises(augment.ShortfallError, match=r"refused for selection(.|\n)*leave out `select`"):
         augment.generate(plant(labels=("normal",)), method="noise", select=True, per_class=20)
 
 
 def test_selection_needs_the_gate_and_two_windows_of_each_class():
-    with pytest.raises(InputError, match="--select and --no-gate"):
+    with pytest.raises(InputError, match="`select` and `gate=False`"):
         augment.generate(plant(), select=True, gate=False)
     with pytest.raises(InputError, match="class hot has one window"):
         augment.generate(plant()[:21], select=True)
