@@ -7,12 +7,14 @@ from augment.generators.codecs.neighbourhoods import Examples, Neighbourhoods, S
 from augment.generators.codecs.normalisation import BLOCK, Normalisation
 from augment.generators.codecs.search import SegmentBank
 from augment.generators.transforms.looping import loop_length
+from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.arrays import dc_and_ac
-from augment.signal.spectra import channel_spread, nonzero
+from augment.signal.spectra import channel_spread, envelope_bands, envelope_spectrum, nonzero
 
 # Longer segments hold so many impacts that no two agree in all their times. Shorter ones would blur tones.
 SEGMENT = 512
 EXAMPLE_SEGMENTS = 96
+ENVELOPE_EXCESS = 1.25
 CALIBRATION_WINDOWS, CALIBRATION_VALUES = (12, 128), 2**17
 
 
@@ -25,6 +27,7 @@ class VibrationCodec:
         self.real = (ac / nonzero(self.unit)).astype(np.float32)
         self.segment = min(SEGMENT, X.shape[-1] // 2)
         self.fade, self.loops = self.segment // 4, loop_length(self.real)[:, 0]
+        self.keeps_envelope = X.shape[-1] > BLOCK
         self.bank = SegmentBank(self.real, self.segment, rng)
 
     def examples(self, rng: np.random.Generator) -> Examples:
@@ -34,9 +37,20 @@ class VibrationCodec:
     def calibrate(self, sampler: Sampler, rng: np.random.Generator) -> None:
         """Measure the last layer's running statistics, once the sampler is trained."""
         count = np.clip(CALIBRATION_VALUES // self.real[0].size, *CALIBRATION_WINDOWS)
-        self.normalised = Normalisation(
-            self.real, self._blended(np.arange(count) % len(self.real), sampler, rng)
-        )
+        anchors = np.arange(count) % len(self.real)
+        made = self._blended(anchors, sampler, rng)
+        if not self.keeps_envelope and self._blurs_envelope(made[..., self.fade : -self.fade]):
+            self.keeps_envelope = True
+            made = self._blended(anchors, sampler, rng)
+        self.normalised = Normalisation(self.real, made)
+
+    def _blurs_envelope(self, made: np.ndarray) -> bool:
+        """Blends differ in strength from one segment to the next, which shows where real impacts are regular."""
+        real, new = (envelope_bands(envelope_spectrum(X)).reshape(len(X), -1) for X in (self.real, made))
+        if len(real) < 3:
+            return False
+        usual = np.median(np.sort(squared_distances(real, real))[:, 1])
+        return bool(np.median(squared_distances(new, real).min(1)) > ENVELOPE_EXCESS**2 * usual)
 
     def draw(self, anchors: np.ndarray, sampler: Sampler, rng: np.random.Generator) -> np.ndarray:
         return self.offsets[anchors] + self.unit * self.normalised(self._blended(anchors, sampler, rng))
@@ -57,8 +71,7 @@ class VibrationCodec:
             # What two segments share adds up in amplitude, and what they do not, in power.
             shared = own * (np.vecdot(made, own) / nonzero(np.vecdot(own, own)))[..., None]
             X[..., start : start + self.segment] += (shared * fade + made - shared) * fade
-        if size > BLOCK + 2 * self.fade:
-            # Blends differ in strength from one segment to the next, which a long window's envelope spectrum shows.
+        if self.keeps_envelope:
             wanted, found = (ndimage.gaussian_filter1d(np.abs(own), self.fade / 4) for own in (timing, X))
             X *= wanted / nonzero(found)
         first = rng.integers(self.fade, X.shape[-1] - self.fade - size + 1, len(X))
