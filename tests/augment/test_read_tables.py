@@ -193,7 +193,7 @@ def test_a_headerless_table_takes_its_label_by_position():
         ),
         (table(time=np.random.default_rng(0).permutation(32)), "out of order"),
         (table(label=np.repeat(["normal", "leak"], [28, 4])), "class leak"),
-        (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "`rows`"),
+        (table(label=LABELS, **{f"x{n}": VALUES[:, 0] for n in range(20)}), "`rows="),
         ("a,b\n", "no rows of plain numbers"),
         ("(1.5),(2.5),1.5\n" + "1.5,2.5,1.5\n" * 9, r"line 1: '\(1.5\)'"),
     ],
