@@ -15,7 +15,7 @@ from augment.data.instruments import Instruments
 from augment.generators.methods import Options
 from augment.generators.samples import Columns, Samples, join
 from augment.generators.speeds import SpeedResponse
-from augment.generators.transforms.base import Step
+from augment.generators.transforms.base import Changed, Step
 
 SURPLUS = (100, 500)
 
@@ -113,9 +113,11 @@ class Generator(ABC):
         return Samples(X, self.y[kin], self.rpm[kin], self.clusters[kin], parents, changes or {})
 
     def transform(self, made: Samples, step: Step, rng: np.random.Generator) -> Samples:
-        """Apply a transform, and record its parameters and the healthy window that it used, if any."""
-        X, changes = step.change(made.X, rng)
-        parents = made.parents
+        return self.recorded(made, step.change(made.X, rng))
+
+    def recorded(self, made: Samples, changed: Changed) -> Samples:
+        """The changed windows, with the parameters of the change and the healthy window that it used, if any."""
+        (X, changes), parents = changed, made.parents
         if "donor" in changes:
             donors = np.nan_to_num(changes.pop("donor"), nan=-1).astype(int)
             parents = np.c_[parents, np.append(np.flatnonzero(self.y == self.context.healthy), -1)[donors]]
@@ -129,7 +131,8 @@ class Generator(ABC):
         return SpeedResponse.fit(self.X, self.y, self.context)
 
     def at_speed(self, made: Samples, ratios: np.ndarray, rng: np.random.Generator) -> Samples:
-        return self.transform(made, self.speed_response.step(made.X, made.rpm, ratios), rng)
+        analysis = self.speed_response.analyse(made.X, made.rpm)
+        return self.recorded(made, analysis.at_speed(np.arange(len(ratios)), ratios, rng))
 
     def groups(self) -> dict[Key, np.ndarray]:
         """The rows of each cluster of each class."""

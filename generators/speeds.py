@@ -1,14 +1,14 @@
 """How a machine's vibration follows its speed, as far as its recordings show."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from augment.data.context import Context
-from augment.generators.transforms.base import Step
-from augment.generators.transforms.speed import AimedSpeedChange
-from augment.generators.transforms.tones import HARMONICS, ToneChange
+from augment.generators.transforms.base import Changed
+from augment.generators.transforms.speed import SourceFilter
+from augment.generators.transforms.tones import HARMONICS, Tones
 from augment.signal.harmonics import strongest_tone
 
 MAINS_HZ = np.array([50, 60])
@@ -41,20 +41,37 @@ class SpeedResponse:
         exponents = (0.0, 0.0) if standardised else _exponents(log_rms, rpm, classes)
         return cls(context.rate, exponents, bool(standardised), tonal, steady)
 
-    def step(self, X: np.ndarray, rpm: np.ndarray, ratios: np.ndarray) -> Step:
-        """The change that takes these windows to `ratios` times their speed."""
-        rest = AimedSpeedChange(ratios=ratios, min_exponent=self.exponents[0], max_exponent=self.exponents[1])
-        shaft = rpm / 60 / (self.rate or np.nan)
+    def analyse(self, X: np.ndarray, rpm: np.ndarray) -> Analysis:
+        """Take windows apart, to play each at any number of other speeds."""
+        shaft, unbalance = rpm / 60 / (self.rate or np.nan), 0 if self.standardised else 2
+        frequency, powers = (
+            (shaft, (1, unbalance)) if (shaft * X.shape[-1] >= MIN_TURNS).all() else (None, (0, 0))
+        )
         if self.tonal:
             tone = strongest_tone(X)[0]
-            if self.steady_tone:
-                return ToneChange(frequency=tone, new_frequency=tone, rest=rest)
-            if not _is_low_order(tone, shaft):
-                return ToneChange(frequency=tone, new_frequency=tone * ratios, rest=rest)
-        if not (shaft * X.shape[-1] >= MIN_TURNS).all():
+            if self.steady_tone or not _is_low_order(tone, shaft):
+                frequency, powers = tone, (int(not self.steady_tone), 0)
+        tones, rest = (None, X) if frequency is None else Tones.split(X, frequency)
+        return Analysis(SourceFilter.of(rest), self.exponents, tones, powers, X.shape[-1])
+
+
+class Analysis(NamedTuple):
+    rest: SourceFilter
+    exponents: tuple[float, float]
+    tones: Tones | None
+    tone_powers: tuple[int, int]  # of speed, that the tones' frequency and their amplitude follow
+    length: int
+
+    def at_speed(self, rows: np.ndarray, ratios: np.ndarray, rng: np.random.Generator) -> Changed:
+        """These windows, at `ratios` times their speed."""
+        rest = SourceFilter(*(own[rows] for own in self.rest)).at_speed(
+            ratios, self.exponents, self.length, rng
+        )
+        if self.tones is None:
             return rest
-        gain = 1.0 if self.standardised else np.square(ratios)  # The force of an unbalance
-        return ToneChange(frequency=shaft, new_frequency=shaft * ratios, gain=gain, rest=rest)
+        pitch, gain = (ratios**power for power in self.tone_powers)
+        moved = Tones(self.tones.frequency[rows] * pitch, self.tones.weights[rows] * gain[:, None, None])
+        return moved.added_to(rest, rng)
 
 
 def _is_steady(tones: np.ndarray, rpm: np.ndarray, rate: float | None) -> bool:

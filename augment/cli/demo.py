@@ -50,7 +50,7 @@ def demo(
 def _picture_of(result: Windows) -> bytes:
     """A PNG of each class's input beside its synthetic windows."""
     from augment.data.selection import context_of, labels_of
-    from augment.quality.report.figures import comparison
+    from augment.quality.report.figures import Comparison
     from augment.quality.report.plot_data import Pair
 
     def pair(label: str) -> Pair:
@@ -58,4 +58,4 @@ def _picture_of(result: Windows) -> bytes:
         return Pair(label, real.X[:, 0], new.X[:, 0], real.speeds, new.speeds, context_of(result), "g")
 
     labels = dict.fromkeys(labels_of(result).tolist())
-    return comparison([pair(label) for label in labels], real_name="simulated input")
+    return Comparison(len(labels), "simulated input").png([pair(label) for label in labels])

@@ -23,6 +23,9 @@ _this_thread = threading.local()
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use, and cache it where some folder is writable."""
     options = {"nogil": True, "fastmath": {"nnan", "nsz", "contract", "reassoc"}, "error_model": "numpy"}
+    options["no_cfunc_wrapper"] = (
+        True  # Nothing calls a kernel by its address, and each wrapper takes time to compile.
+    )
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
@@ -32,7 +35,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 @contextmanager
 def thread_pool(items: Sized) -> Iterator[Callable[..., Iterator[Any]]]:
     """A `map` for these items. Within a pool that already fills the cores, it starts no further threads."""
-    if len(items) < 2 or getattr(_this_thread, "crowded", False):
+    if min(len(items), THREADS) < 2 or getattr(_this_thread, "crowded", False):
         yield map
         return
     crowded = len(items) >= THREADS

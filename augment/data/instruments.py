@@ -44,7 +44,9 @@ class Instruments:
 
     def report(self, X: np.ndarray) -> np.ndarray:
         """The windows as these instruments would have recorded them."""
-        X = np.clip(np.where(self.whole, np.rint(X), X) if self.whole.any() else X, self.lowest, self.highest)
+        # Rails that are samples of the real windows are exact in any precision that holds those.
+        rails = (own.astype(X.dtype) for own in (self.lowest, self.highest))
+        X = np.clip(np.where(self.whole, np.rint(X), X) if self.whole.any() else X, *rails)
         for _ in range(MAX_SORTING_ROUNDS):
             if not self._out_of_order(X).any():
                 break

@@ -1,5 +1,7 @@
 """A tone and its harmonics, such as the shaft's or the mains'. Frequencies are in cycles a sample."""
 
+import math
+
 import numpy as np
 from scipy import fft
 
@@ -39,3 +41,17 @@ def harmonic_weights(ac: np.ndarray, waves: np.ndarray) -> np.ndarray:
     tapered = waves * np.hanning(ac.shape[-1]).astype(waves.dtype)
     gram = tapered @ waves.swapaxes(1, 2) + 1e-4 * np.eye(waves.shape[1])
     return np.linalg.solve(gram, tapered @ ac.swapaxes(1, 2)).swapaxes(1, 2).astype(ac.dtype)
+
+
+def harmonic_sum(weights: np.ndarray, fundamental: np.ndarray, phase: np.ndarray, length: int) -> np.ndarray:
+    """`weights @ harmonic_waves` for windows that start `phase` turns in.
+
+    Angles add, so the waves are needed only within one block of samples, and at the start of each block.
+    """
+    count, block = weights.shape[-1] // 2, math.isqrt(length) + 1
+    starts = block * np.arange(block) + (phase / fundamental)[:, None]
+    cos, sin = np.split(harmonic_waves(fundamental, count, starts).mT[:, None], 2, -1)
+    a, b = np.split(weights[:, :, None], 2, -1)
+    turned = np.concatenate([a * cos + b * sin, b * cos - a * sin], -1)
+    blocks = turned @ harmonic_waves(fundamental, count, np.arange(block))[:, None]
+    return blocks.reshape(*weights.shape[:2], -1)[..., :length]

@@ -76,14 +76,18 @@ def envelope_bands(spectrum: np.ndarray, speed: np.ndarray | float = 1.0) -> np.
     The bands move with each window's relative `speed`, so that a fault stays in the same ones.
     """
     bins = spectrum.shape[-1]
-    edges = np.unique(np.geomspace(16, 16 + max(bins // 4, 8), ENVELOPE_BANDS + 1).round()) - 15
-    edges = np.clip((edges - 0.5) * np.reshape(speed, (-1, 1, 1)) + 0.5, 0, bins - 1)
+    edges = np.clip((_band_edges(bins) - 0.5) * np.reshape(speed, (-1, 1, 1)) + 0.5, 0, bins - 1)
     power = np.square(spectrum[..., : int(edges.max()) + 1], dtype=np.float64)
-    whole = edges.astype(int)
-    below = np.take_along_axis(power.cumsum(-1), whole, -1)
-    below -= (1 - edges % 1) * np.take_along_axis(power, whole, -1)
+    whole = np.floor(edges)
+    places = whole.astype(int) + np.arange(0, power.size, power.shape[-1]).reshape(*power.shape[:-1], 1)
+    below = power.cumsum(-1).take(places) - (1 + whole - edges) * power.take(places)
     bands = np.maximum(np.diff(below), 0) / nonzero(np.diff(edges))
-    return (bands + ENVELOPE_FLOOR).astype(spectrum.dtype) ** 0.25
+    return np.sqrt(np.sqrt((bands + ENVELOPE_FLOOR).astype(spectrum.dtype)))
+
+
+@lru_cache(8)
+def _band_edges(bins: int) -> np.ndarray:
+    return np.unique(np.geomspace(16, 16 + max(bins // 4, 8), ENVELOPE_BANDS + 1).round()) - 15
 
 
 def amplitudes(X: np.ndarray) -> np.ndarray:

@@ -33,11 +33,12 @@ def integrate(
     signal = np.zeros(len(drives) * samples + span)
     dips = np.empty((samples * substeps, count))
     sin, cos = np.empty(count + 1), np.empty(count + 1)
-    turn_sin, turn_cos = np.empty_like(sin), np.empty_like(cos)
+    turn_sin, turn_cos = np.empty(count + 1), np.empty(count + 1)
     sensed = np.empty(substeps)
     per_entry = POWERS / (POWERS_SPAN * radius)
-    powers = (np.arange(1 if exponent == 1.5 else POWERS) / per_entry) ** exponent
-    slopes = np.diff(powers)
+    powers = np.empty(1 if exponent == 1.5 else POWERS)
+    for k in range(len(powers)):  # Whole-array expressions take numba seconds to compile.
+        powers[k] = (k / per_entry) ** exponent
     xi = yi = xo = yo = so = vxi = vyi = vxo = vyo = vso = 0.0
     for knot in range(len(drives)):
         _fill_dips(dips, pits, knot, radius)
@@ -62,7 +63,9 @@ def integrate(
                             force = deflection * math.sqrt(deflection)
                         elif place < POWERS - 1:
                             entry = np.uint64(place)
-                            force = powers[entry] + (place - entry) * slopes[entry]
+                            force = powers[entry] + (place - entry) * (
+                                powers[entry + np.uint64(1)] - powers[entry]
+                            )
                         else:
                             force = deflection**exponent
                         fx += force * sin[j]

@@ -16,7 +16,7 @@ from augment.generators.bearing.machine import Machine
 from augment.generators.bearing.search import Candidate, evolve, impact_features
 from augment.generators.bearing.variation import MIN_IMPACTS, UNBALANCE, Fault, Setup, fault_of
 from augment.generators.samples import Samples, join
-from augment.generators.transforms.speed import AimedSpeedChange
+from augment.generators.transforms.speed import SourceFilter
 from augment.signal import spectra
 from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
 from augment.signal.bearing import BEARING_HELP
@@ -153,4 +153,5 @@ class FittedSimulator(Generator):
 
 def at_speed(noise: np.ndarray, ratios: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Recorded noise at other speeds, as far as its grains can be spaced anew."""
-    return AimedSpeedChange(ratios=np.clip(ratios, 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO)).change(noise, rng).X
+    ratios = np.clip(ratios, 1 / MAX_SPEED_RATIO, MAX_SPEED_RATIO)
+    return SourceFilter.of(noise).at_speed(ratios, (0, 1), noise.shape[-1], rng).X

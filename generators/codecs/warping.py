@@ -17,14 +17,16 @@ MOST_LEFT = 0.3
 def aligned_times(anchors: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The (n, length) samples at which each of the other windows shows what its anchor does."""
     with warnings.catch_warnings(action="ignore"):  # of file formats that are not used here
-        from tslearn.metrics import dtw_path
+        from tslearn.metrics import dtw_accumulated_matrix, subsequence_path
 
-    now = np.arange(anchors.shape[-1])
+    now, points = np.arange(anchors.shape[-1]), min(anchors.shape[-1], POINTS)
     times = np.empty((len(anchors), len(now)), int)
+    # `dtw_path` does the same, but compiles its masks for five seconds in every process.
+    band = np.abs(now[:points, None] - now[:points]) <= max(int(BAND_SHARE * points), 1)
     for row, (first, second) in enumerate(zip(pooled(anchors, POINTS), pooled(others, POINTS), strict=True)):
-        points = first.shape[-1]
-        path = dtw_path(first.T, second.T, sakoe_chiba_radius=max(int(BAND_SHARE * points), 1))[0]
-        here, there = np.transpose(path)
+        here, there = np.transpose(
+            subsequence_path(dtw_accumulated_matrix(first.T, second.T, band), points - 1)
+        )
         delays = np.bincount(here, there - here) / np.bincount(here) * len(now) / points
         times[row] = np.rint(now + np.interp(now, np.linspace(0, now[-1], points), delays)).clip(0, now[-1])
     before, after = (np.square(own - anchors).sum((1, 2)) for own in (others, at_samples(others, times)))

@@ -9,9 +9,10 @@ from augment.generators.base import Conditions, spread_over
 from augment.generators.recipes.base import Recipe
 from augment.generators.recipes.variation import MAX_SEVERITY, Variation, severity_factors
 from augment.generators.samples import Samples
+from augment.generators.speeds import Analysis
 from augment.generators.transforms.amplitude import Scaling
 from augment.generators.transforms.base import Changed, Parameters, Shape, Transform, log_uniform
-from augment.generators.transforms.tones import ToneChange, without_harmonics
+from augment.generators.transforms.tones import Tones
 from augment.generators.transforms.vibration import PathChange
 from augment.signal.arrays import Array, dc_and_ac
 from augment.signal.harmonics import strongest_tone
@@ -37,15 +38,6 @@ class SizedPathChange(PathChange):
 
     def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
         return super().draw(shape, rng) | {"path_db": self.usual_db * rng.uniform(0.25, 1.75, shape[0])}
-
-
-@dataclass(frozen=True, kw_only=True)
-class RestScaling(Scaling):
-    """Scaling of what is left beside a tone, which is recorded under a name of its own."""
-
-    def change(self, X: Array, rng: np.random.Generator) -> Changed:
-        made, changes = super().change(X, rng)
-        return Changed(made, {"residual_scale": changes["scale"]})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,13 +68,22 @@ class VibrationRecipe(Recipe):
         ratios = log_uniform(1 / SLIP, SLIP, count, rng)
         if "rpm" in conditions:
             ratios = spread_over(conditions["rpm"], made.rpm, rng) / made.rpm
-        made = self.at_speed(made, ratios, rng)
+        places = np.flatnonzero(self.y == label).searchsorted(made.parents[:, 0])
+        made = self.recorded(made, self._analysis(label).at_speed(places, ratios, rng))
         by_speed = PATH_DB_BY_SPEED * np.minimum(np.abs(np.log(ratios)), np.log(2))
         path = SizedPathChange(usual_db=np.hypot(self.path_db, by_speed))
         made = self.transform(made, path, rng)
         return self.transform(made, Scaling(min_factor=1 / self.gain, max_factor=self.gain), rng)
 
+    def _analysis(self, label: Label) -> Analysis:
+        if label not in self._analyses:
+            self._analyses[label] = self.speed_response.analyse(
+                self.X[self.y == label], self.rpm[self.y == label]
+            )
+        return self._analyses[label]
+
     def _fit_broadband(self) -> list[str]:
+        self._analyses: dict[Label, Analysis] = {}
         shapes = DB * centred(log_spectrum(self.X / np.exp(self.log_rms)[..., None], BANDS))
         spectrum, level = Variation.of(shapes, self.y), Variation.of(self.log_rms, self.y)
         apart = spectrum.to_nearest if np.isfinite(spectrum.to_nearest) else spectrum.within
@@ -107,13 +108,13 @@ class VibrationRecipe(Recipe):
         ]
 
     def _fit_tone(self) -> list[str]:
-        self.tones, healthy = strongest_tone(self.X)[0], self.y == self.context.healthy
-        self.wander = WANDER * self.tones.std()
+        self.tones, self.rest = Tones.split(self.X, strongest_tone(self.X)[0])
+        self.wander, healthy = WANDER * self.tones.frequency.std(), self.y == self.context.healthy
         self.residuals = self.log_rms - self.log_rms[healthy].mean(0) if healthy.any() else 0 * self.log_rms
         self.severity = severity_factors(self.residuals, self.y, MAX_SEVERITY)
-        rest = np.log(without_harmonics(self.X, self.tones)[0].std(-1) + 1e-30)
+        rest = np.log(self.rest.std(-1) + 1e-30)
         self.rest_gain = min(np.exp(WANDER * Variation.of(rest, self.y).within), MAX_REST_GAIN)
-        tone = np.median(self.tones) * (self.context.rate or 1)
+        tone = np.median(self.tones.frequency) * (self.context.rate or 1)
         return [
             f"One tone of {tone:.3g} {'Hz' if self.context.rate else 'cycles a sample'} rules every class, so its "
             "frequency and the balance of the channels are kept. Its phase varies.",
@@ -122,11 +123,13 @@ class VibrationRecipe(Recipe):
 
     def _draw_tone(self, made: Samples, label: Label, rng: np.random.Generator) -> Samples:
         count, rows, own = len(made.y), made.parents[:, 0], centred(self.log_rms[self.y == label].T).T
-        tones = self.tones[rows] + self.wander * rng.standard_normal(count)
-        rest = RestScaling(min_factor=1 / self.rest_gain, max_factor=self.rest_gain)
-        made = self.transform(
-            made, ToneChange(frequency=self.tones[rows], new_frequency=tones, rest=rest), rng
+        tones = Tones(
+            self.tones.frequency[rows] + self.wander * rng.standard_normal(count), self.tones.weights[rows]
         )
+        rest, drawn = Scaling(min_factor=1 / self.rest_gain, max_factor=self.rest_gain).change(
+            self.rest[rows], rng
+        )
+        made = self.recorded(made, tones.added_to(Changed(rest, {"residual_scale": drawn["scale"]}), rng))
         severity = log_uniform(1 / self.severity[label], self.severity[label], count, rng)
         within = rng.standard_normal((count, len(own))) @ own / (2 * len(own) ** 0.5)
         return self.transform(

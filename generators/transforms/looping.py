@@ -29,5 +29,7 @@ def loop_length(ac: Array) -> Array:
 def looped(X: Array, loop: Array, start: Array, samples: Array) -> Array:
     """Read (n, count) samples of an endless loop. `start`, from 0 to 1, places the loop and its beginning."""
     xp = array_namespace(X)
-    first = xp.astype(start * 997 % 1 * (X.shape[-1] - loop), xp.int64)
-    return at_samples(X, first + (samples + xp.astype(start * loop, xp.int64)) % loop)
+    first = xp.astype(start * 997 % 1 * (X.shape[-1] - loop), xp.int32)
+    samples, loop = samples + xp.astype(start * loop, xp.int32), xp.astype(loop, xp.int32)
+    # numpy divides integers with vector instructions, but takes remainders one by one.
+    return at_samples(X, samples - samples // loop * loop + first)

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from array_api_compat import array_namespace
 from scipy.fft import next_fast_len
 
-from augment.generators.transforms.base import Parameters, Shape, Transform, log_uniform
+from augment.generators.transforms.base import Changed, Parameters, Shape, Transform, log_uniform
 from augment.generators.transforms.looping import loop_length, looped
 from augment.generators.transforms.vibration import RUN_IN
 from augment.signal.arrays import Array, dc_and_ac, irfft, like, rfft, rms, to_unit_rms
@@ -52,40 +53,67 @@ class SpeedChange(Transform):
     min_exponent: float = 0.0
     max_exponent: float = 1.0
 
-    def draw_ratios(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return log_uniform(self.min_ratio, self.max_ratio, count, rng)
-
     def draw(self, shape: Shape, rng: np.random.Generator) -> Parameters:
-        n, _, length = shape
-        ratio, size = self.draw_ratios(n, rng), next_fast_len(length + RUN_IN, real=True)
-        gain = ratio[:, None, None] ** rng.uniform(self.min_exponent, self.max_exponent, (n, 1, 1))
-        grain = np.where(rng.random(n) < RESAMPLED_SHARE, 1, GRAIN)
-        return {"speed_ratio": ratio, "gain": gain, "start": rng.random((n, 1))} | _grains(ratio, grain, size)
+        ratios = log_uniform(self.min_ratio, self.max_ratio, shape[0], rng)
+        return draw_speed_change(ratios, (self.min_exponent, self.max_exponent), shape[-1], rng)
 
     def apply(self, X: Array, drawn: dict[str, Array]) -> Array:
-        xp, (level, ac), length = array_namespace(X), dc_and_ac(X), X.shape[-1]
-        unit, size = to_unit_rms(ac), drawn["grain_samples"].shape[-1]
+        return SourceFilter.of(X).played(drawn, X.shape[-1])
+
+
+class SourceFilter(NamedTuple):
+    """Windows as an excitation and the resonances that it rings. One analysis serves any number of speeds."""
+
+    level: Array
+    rms: Array
+    source: Array
+    loop: Array  # the length at which the source repeats best
+    response: Array
+    power: Array  # the smooth spectrum of the whole
+
+    @classmethod
+    def of(cls, X: Array) -> Self:
+        (level, ac), length = dc_and_ac(X), X.shape[-1]
+        unit, size = to_unit_rms(ac), _with_run_in(length)
         resonances = Resonances.fit(unit, FILTER_ORDER, each=True)
-        source, loop = resonances.remove(unit), loop_length(unit)
+        power = _smooth_power(rfft(unit * like(taper(length, np.dtype(float)), unit), n=size))
+        source = array_namespace(X).asarray(resonances.remove(unit), copy=True)
+        return cls(level, rms(ac), source, loop_length(unit), resonances.response(size), power)
+
+    def played(self, drawn: dict[str, Array], length: int) -> Array:
+        """The windows at other speeds, by the parameters of `draw_speed_change`."""
+        xp, size = array_namespace(self.source), _with_run_in(length)
         layers = zip(drawn["grain_samples"], drawn["grain_mask"], strict=True)
-        moved = sum(looped(source, loop, drawn["start"], samples) * mask[:, None] for samples, mask in layers)
-        spectrum = rfft(moved) * resonances.response(size)
+        moved = sum(looped(self.source, self.loop, drawn["start"], at) * mask[:, None] for at, mask in layers)
+        spectrum = rfft(moved) * self.response
         # Grains smear sharp resonances and fill the gaps between them.
-        before = rfft(unit * like(taper(length, np.dtype(float)), unit), n=size)
         share = MATCHED_SHARE / (1 + (xp.log(drawn["speed_ratio"]) / MATCHED_SPEEDS) ** 2)
-        spectrum = spectrum * (_smooth_power(before) / _smooth_power(spectrum)) ** (share[:, None, None] / 2)
+        spectrum = spectrum * xp.exp(
+            xp.log(self.power / _smooth_power(spectrum)) * (share[:, None, None] / 2)
+        )
         rung = irfft(spectrum, n=size)[..., -length:]
-        return level + to_unit_rms(dc_and_ac(rung)[1]) * (rms(ac) * drawn["gain"])
+        return self.level + to_unit_rms(dc_and_ac(rung)[1]) * (self.rms * drawn["gain"])
+
+    def at_speed(
+        self, ratios: np.ndarray, exponents: tuple[float, float], length: int, rng: np.random.Generator
+    ) -> Changed:
+        """Each window at its own ratio of speeds."""
+        drawn = draw_speed_change(ratios, exponents, length, rng)
+        made = self.played({name: like(values, self.source) for name, values in drawn.items()}, length)
+        return Changed(made, {"speed_ratio": ratios})
 
 
-@dataclass(frozen=True, kw_only=True)
-class AimedSpeedChange(SpeedChange):
-    """For one batch, whose windows each have a speed to reach."""
+def draw_speed_change(
+    ratios: np.ndarray, exponents: tuple[float, float], length: int, rng: np.random.Generator
+) -> Parameters:
+    n = len(ratios)
+    gain = ratios[:, None, None] ** rng.uniform(*exponents, (n, 1, 1))
+    grains = _grains(ratios, np.where(rng.random(n) < RESAMPLED_SHARE, 1, GRAIN), _with_run_in(length))
+    return {"speed_ratio": ratios, "gain": gain, "start": rng.random((n, 1))} | grains
 
-    ratios: np.ndarray
 
-    def draw_ratios(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        return self.ratios
+def _with_run_in(length: int) -> int:
+    return next_fast_len(length + RUN_IN, real=True)
 
 
 def _grains(ratio: np.ndarray, grain: np.ndarray, size: int) -> Parameters:

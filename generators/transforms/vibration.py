@@ -157,5 +157,7 @@ def _padded(X: Array) -> tuple[Array, int]:
     """The windows with reflected margins for a filter to wrap around in, and the width of the first."""
     length = X.shape[-1]
     margins = next_fast_len(length + RUN_IN, real=True) - length
-    samples = np.pad(np.arange(length), (margins // 2, margins - margins // 2), "reflect")
-    return array_namespace(X).take(X, like(samples, X), axis=-1), margins // 2
+    xp, before, after = array_namespace(X), margins // 2, margins - margins // 2
+    samples = like(np.pad(np.arange(length), (before, after), "reflect"), X)
+    first, last = (xp.take(X, own, axis=-1) for own in (samples[:before], samples[-after:]))
+    return xp.concat([first, X, last], axis=-1), before

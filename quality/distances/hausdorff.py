@@ -41,29 +41,35 @@ def trh_to_nearest(
     """`trh`, but a pair that is not among the `count` nearest `usable` ones of its row may be left at infinity."""
     first, second, unit = as_unit_frames(A, B)
     weight, wanted = np.float32(time_weight / unit), np.broadcast_to(usable, (len(first), len(second)))
-    return unit * over_rows(
-        lambda rows: _all_pairs(first[rows], second, weight, wanted[rows], count or 0),
-        np.arange(len(first)),
-        8 * len(first) * second.size,
-    )
+
+    def of_rows(rows: np.ndarray) -> np.ndarray:
+        result, nearest = np.full((len(rows), len(second)), np.inf), np.full((len(rows), count or 0), FAR)
+        _all_pairs(first[rows], second, weight, wanted[rows], nearest, result)
+        return result
+
+    return unit * over_rows(of_rows, np.arange(len(first)), 8 * len(first) * second.size)
 
 
 @kernel
 def _all_pairs(
-    first: np.ndarray, second: np.ndarray, weight: np.float32, wanted: np.ndarray, count: int
-) -> np.ndarray:
-    result = np.full(wanted.shape, np.inf)
+    first: np.ndarray,
+    second: np.ndarray,
+    weight: np.float32,
+    wanted: np.ndarray,
+    nearest: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    """Fill `result`, and keep each row's least distances in `nearest`, in order."""
     for a in range(len(first)):
-        nearest, bar = np.full(count, FAR), FAR
+        bar = FAR
         for b in range(len(second)):
             # One bad sample shows that a pair is over the bar, which is far quicker than finding the worst.
             if not wanted[a, b] or (bar < FAR and _both_ways(first[a], second[b], weight, bar, bar) > bar):
                 continue
-            result[a, b] = _both_ways(first[a], second[b], weight, np.float32(0), FAR)
-            if count:
-                nearest[nearest.argmax()] = result[a, b]
-                bar = nearest.max()
-    return result
+            result[a, b] = found = _both_ways(first[a], second[b], weight, np.float32(0), FAR)
+            for k in range(nearest.shape[1]):
+                bar, found = min(nearest[a, k], found), max(nearest[a, k], found)
+                nearest[a, k] = bar
 
 
 @kernel
@@ -71,13 +77,14 @@ def _both_ways(
     x: np.ndarray, y: np.ndarray, weight: np.float32, worst: np.float32, enough: np.float32
 ) -> np.float32:
     """The distance, or `worst` if that is more. The search ends early once it has passed `enough`."""
-    for own, other in ((x, y), (y, x)):
+    for _ in range(2):
         if x.shape[1] == 1 and len(x) == len(y) >= BLOCK // 2:
-            worst = _raise_by_blocks(own.ravel(), other.ravel(), weight, worst, enough)
+            worst = _raise_by_blocks(x.ravel(), y.ravel(), weight, worst, enough)
         else:
-            worst = np.float32(_raise_to_worst_match(own, other, weight, np.float64(worst), enough))
+            worst = np.float32(_raise_to_worst_match(x, y, weight, np.float64(worst), enough))
         if worst > enough:
             break
+        x, y = y, x
     return worst
 
 

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from augment.core.errors import InputError
-from augment.core.parallel import kernel
 from augment.quality.distances.arguments import as_equal_sets
 
 BANDWIDTH_SAMPLE = 512
@@ -57,7 +56,11 @@ def median_distance(vectors: np.ndarray) -> float:
 
 def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Squared Euclidean distances between the rows of two matrices."""
-    return _from_products(first @ second.T, np.square(first).sum(1), np.square(second).sum(1))
+    distances = first @ second.T
+    distances *= -2
+    distances += np.vecdot(first, first)[:, None]
+    distances += np.vecdot(second, second)
+    return np.maximum(distances, 0, out=distances)
 
 
 def gaussian_kernel(first: np.ndarray, second: np.ndarray, bandwidth: float) -> np.ndarray:
@@ -84,11 +87,3 @@ def _kernel_sum(first: np.ndarray, second: np.ndarray, bandwidth: float) -> floa
         for i in range(0, len(first), BLOCK)
         for j in range(0, len(second), BLOCK)
     )
-
-
-@kernel
-def _from_products(products: np.ndarray, row_norms: np.ndarray, column_norms: np.ndarray) -> np.ndarray:
-    for i in range(products.shape[0]):
-        for j in range(products.shape[1]):
-            products[i, j] = max(row_norms[i] + column_norms[j] - 2 * products[i, j], 0.0)
-    return products

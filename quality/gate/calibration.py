@@ -48,16 +48,17 @@ def calibrate(scores: list[np.ndarray], resolution: np.ndarray, pass_rate: float
     shared_rise = (weights @ np.nan_to_num(rises) + prior) / (freedom @ ~np.isnan(rises) + PRIOR_WINDOWS)
 
     def fit(own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        n = len(own)
-        rise = (_rises(own).sum(0) + BORROWED_WINDOWS * shared_rise) / (max(n - 2, 0) + BORROWED_WINDOWS)
+        n = own.shape[-2]
+        rise = (_rises(own).sum(-2) + BORROWED_WINDOWS * shared_rise) / (max(n - 2, 0) + BORROWED_WINDOWS)
         spread = np.hypot(rise / NORMAL_RISE, resolution) * np.sqrt(1 + 2 / max(n, 0.25))
         return _median(own) if n else shared_centre, spread
 
-    def held_out(own: np.ndarray, row: int) -> np.ndarray:
-        centre, spread = fit(np.delete(own, row, 0))
-        return (own[row] - centre) / spread
+    def held_out(own: np.ndarray) -> np.ndarray:
+        """Each window in spreads from the centre, by the fit to all the others."""
+        centre, spread = fit(own[(np.arange(len(own))[:, None] + np.arange(1, len(own))) % len(own)])
+        return (own - centre) / spread
 
-    spreads_out = np.nan_to_num([held_out(own, row) for own in scores for row in range(len(own))])
+    spreads_out = np.nan_to_num(np.concatenate([held_out(own) for own in scores if len(own)]))
     evidence = freedom.sum() * weights.sum() / (weights @ weights)  # Kish's effective number of windows
     thresholds = _thresholds(spreads_out, weights, evidence, pass_rate)
     return [Limits(centre, centre + thresholds * spread) for centre, spread in map(fit, scores)]
@@ -80,10 +81,11 @@ def _thresholds(
 
 def _median(scores: np.ndarray) -> np.ndarray:
     """Per check, over the rows that have a score; NaN if none has."""
-    ordered = np.sort(np.vstack([scores, np.full(scores.shape[1], np.nan)]), 0)
-    count, checks = (~np.isnan(ordered)).sum(0), np.arange(scores.shape[1])
-    return (ordered[(count - 1) // 2, checks] + ordered[count // 2, checks]) / 2
+    blank = np.full((*scores.shape[:-2], 1, scores.shape[-1]), np.nan)
+    ordered = np.sort(np.concatenate([scores, blank], -2), -2)
+    count = (~np.isnan(ordered)).sum(-2, keepdims=True)
+    return np.take_along_axis(ordered, np.concatenate([(count - 1) // 2, count // 2], -2), -2).mean(-2)
 
 
 def _rises(scores: np.ndarray) -> np.ndarray:
-    return np.maximum(scores - _median(scores), 0)
+    return np.maximum(scores - _median(scores)[..., None, :], 0)

@@ -97,6 +97,8 @@ def at_parents_state(
     X: np.ndarray, parents: np.ndarray, donors: np.ndarray, declared: Declared, points: OperatingPoints | None
 ) -> np.ndarray:
     """Undo the changes of operating state, since no real window of the class may exist where they led."""
+    if not declared.has("condition", *WITH_DONOR).any():
+        return X
     X = X.astype(np.float64)
     if (rows := declared.has("condition")).any():
         level, ac = dc_and_ac(parents[rows])
@@ -119,7 +121,7 @@ def at_parents_size(
         return 1 / np.where(factor > 1e-6, factor, 1)[:, None, None]
 
     if declared.has("scale").any():
-        X = X + dc_and_ac(X)[1] * (inverse("scale") - 1)
+        X = X + dc_and_ac(X)[1] * (inverse("scale") - 1).astype(np.result_type(X, np.float32))
     if points and declared.has("severity").any():
         X = points.scaled(X, inverse("severity"), points.baseline_of(parents))
     return X

@@ -17,11 +17,12 @@ class Originals:
     """One class's real windows. A copy is at least twice as close to one as they usually get to each other."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self._X, self._length = X, X.shape[-1]
+        self._length, self._overlaps = X.shape[-1], overlaps(X)
         self._spectra = _unit_spectra(X)
         self._magnitudes = _magnitudes(self._spectra, self._length)
-        sample = X[:CALIBRATION_WINDOWS]
-        usual = self._closest(_unit_spectra(sample), 0.0, hidden=overlaps(sample, X))[0]
+        usual = self._closest(self._spectra[:CALIBRATION_WINDOWS], 0.0, self._overlaps[:CALIBRATION_WINDOWS])[
+            0
+        ]
         # Rescaled repeats among the real windows must not excuse copies.
         distinct = usual[usual < 1 - 1e-5]
         closest = np.quantile(distinct, 0.95, method="higher") if len(distinct) else 1 - 2e-5
@@ -31,11 +32,7 @@ class Originals:
 
     def copied_by(self, X: np.ndarray, parents: np.ndarray) -> np.ndarray:
         """Which windows copy a real one, other than their (n, k) parents and those that overlap a parent."""
-        hidden = None
-        if (parents >= 0).any():
-            known, places = np.unique(parents, return_inverse=True)
-            kin = overlaps(self._X[known], self._X) & (known >= 0)[:, None]
-            hidden = kin[places.reshape(parents.shape)].any(1)
+        hidden = (self._overlaps[parents] & (parents >= 0)[..., None]).any(1)
         return self._closest(_unit_spectra(X), self.limit, hidden)[0] > self.limit
 
     def most_correlated(self, X: np.ndarray) -> np.ndarray:
@@ -52,7 +49,8 @@ class Originals:
         best, which = np.zeros(len(spectra)), bounds.argmax(1)
         for _ in range(min(SHORTLIST, bounds.shape[1])):
             nearest = bounds.argmax(1)
-            rows = np.flatnonzero(bounds.max(1) > above)
+            if not len(rows := np.flatnonzero(bounds.max(1) > above)):
+                break
             bounds[np.arange(len(bounds)), nearest] = -1
             originals = self._spectra[nearest[rows]]
             for direction in (originals.conj(), originals):
@@ -66,7 +64,7 @@ class Originals:
 def _unit_spectra(X: np.ndarray) -> np.ndarray:
     """Spectra of windows in which every moving channel has the same weight, and all together length 1."""
     shapes = centred(X - X[..., :1])
-    lengths = np.linalg.norm(shapes, axis=-1, keepdims=True)
+    lengths = np.sqrt(np.vecdot(shapes, shapes))[..., None]
     moving = (lengths > 0).sum(1, keepdims=True, dtype=lengths.dtype)
     return fft.rfft(shapes / nonzero(lengths * np.sqrt(moving)))
 

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from augment.data.context import Kind
 from augment.signal import spectra
+from augment.signal.arrays import rms
 from augment.signal.indicators import compressed_waveform_indicators, condition_indicators
 
 TRAJECTORY_POINTS = 128
@@ -17,6 +18,8 @@ ENVELOPE_WEIGHT = 4.0
 COARSE_BANDS = 32
 # The shape of a spectrum is taken above this share of its mean power, where a little noise changes nothing.
 SHAPE_FLOOR = 0.03
+
+Measure = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,10 @@ class Units:
 
     def see(self, X: np.ndarray, rpm: np.ndarray) -> Features:
         # Far enough out for any check to refuse, and near enough for float32 to square.
-        standard = np.clip((X - self.origin) / self.unit, -1e9, 1e9).astype(np.float32)
+        precision = np.result_type(X, np.float32)
+        with np.errstate(over="ignore"):
+            standard = (X - self.origin.astype(precision)) / self.unit.astype(precision)
+        standard = standard.clip(-1e9, 1e9, out=standard).astype(np.float32, copy=False)
         speed = rpm / self.rpm
         return Features(standard, self.kind, np.where(speed > 0, speed, 1.0))
 
@@ -75,10 +81,21 @@ class Features:
         """Some of the windows, perhaps several times each. Their views are computed once, for the whole."""
         return Features(self.X[rows], self.kind, self.speed[rows], (self, rows))
 
+    def measured(self, measure: Measure) -> np.ndarray:
+        """A function of the samples that is computed once, like a view."""
+        if measure.__name__ not in self.views:
+            self.views[measure.__name__] = measure(self.X)
+        return self.views[measure.__name__]
+
+    def resized(self, X: np.ndarray) -> Features:
+        """The same windows at another size or severity. The shapes of vibration's spectra do not depend on that."""
+        blind = ("band_shares", "envelope_spectrum", "envelope_bands") if self.kind == "vibration" else ()
+        return Features(X, self.kind, self.speed, views={name: getattr(self, name) for name in blind})
+
     @view
     def log_rms(self) -> np.ndarray:
         """The (n, channels) log of the RMS of the AC part."""
-        return np.log(self.X.std(-1) + 1e-3)
+        return np.log(rms(spectra.centred(self.X))[..., 0] + 1e-3)
 
     @view
     def spectrum(self) -> np.ndarray:

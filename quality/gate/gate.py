@@ -84,7 +84,7 @@ class Gate:
             own = first[label]
             rivals = [other for other in first.values() if other is not own]
             impacts = Impacts.find(own, label, context, self.units.rpm)
-            return Standard(Reference(own, rivals, impacts, ~overlaps(own.X, own.X)), whole[label])
+            return Standard(Reference(own, rivals, impacts, ~overlaps(own.X)), whole[label])
 
         self.standards = dict(zip(whole, in_threads(standard, whole), strict=True))
         if not any(own.evidence for own in self.standards.values()):
@@ -167,7 +167,7 @@ class Gate:
         X = at_parents_state(X, parents, donors, declared, points)
         new, undone = self.units.see(X, rpm), at_parents_size(X, parents, declared, points)
         copies = Copies(
-            new if undone is X else self.units.see(undone, rpm),
+            new if undone is X else new.resized(self.units.see(undone, rpm).X),
             real.take(kin[:, 0]),
             declared.sizes(phase_blind=new.kind == "vibration"),
         )

@@ -2,50 +2,50 @@
 
 import numpy as np
 
-from augment.core.parallel import kernel, over_rows
+from augment.core.parallel import kernel
 
 # Less shared than this hardly moves a distance, and short runs can match by chance.
 MIN_SHARE = 1 / 8
+KEY_BITS = 14
 
 
-def overlaps(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """The (len(A), len(B)) mask of pairs in which one window starts within the other, or equals it."""
-    first, second = np.ascontiguousarray(A, np.float32), np.ascontiguousarray(B, np.float32)
-    shifts = A.shape[-1] - max(int(MIN_SHARE * A.shape[-1]), 2) + 1
-    return over_rows(lambda rows: _all_pairs(rows, second, shifts), first, len(A) * len(B) * shifts)
+def overlaps(X: np.ndarray) -> np.ndarray:
+    """The (n, n) mask of pairs in which one window starts within the other, or equals it."""
+    X = np.ascontiguousarray(X, np.float32)
+    shifts = X.shape[-1] - max(int(MIN_SHARE * X.shape[-1]), 2) + 1
+    # A hash of each two samples finds the few windows that can start there. Adding 0 makes -0 the same as 0.
+    bits = (X[:, 0] + np.float32(0)).view(np.uint32)
+    keys = (bits[:, :shifts] * np.uint32(2654435761) + bits[:, 1 : shifts + 1]) * np.uint32(2246822519) >> (
+        32 - KEY_BITS
+    )
+    first, following, found = (
+        np.full(2**KEY_BITS, -1),
+        np.empty(len(X), int),
+        np.zeros((len(X), len(X)), bool),
+    )
+    for row, key in enumerate(keys[:, 0]):
+        first[key], following[row] = row, first[key]
+    _starts_within(X, keys, first, following, found)
+    return found | found.T
 
 
 @kernel
-def _all_pairs(first: np.ndarray, second: np.ndarray, shifts: int) -> np.ndarray:
-    result = np.empty((len(first), len(second)), np.bool_)
-    for a in range(len(first)):
-        for b in range(len(second)):
-            result[a, b] = _starts_within(first[a], second[b], shifts) or _starts_within(
-                second[b], first[a], shifts
-            )
-    return result
-
-
-@kernel
-def _starts_within(x: np.ndarray, y: np.ndarray, shifts: int) -> bool:
-    channels, length = x.shape
-    # Nearly all pairs end here, in a loop that vector instructions can run.
-    openings = 0
-    for shift in range(np.uint64(shifts)):
-        openings += (x[0, 0] == y[0, shift]) & (x[0, 1] == y[0, shift + np.uint64(1)])
-    if not openings:
-        return False
-    for shift in range(shifts):
-        if x[0, 0] != y[0, shift]:
-            continue
-        matched, varied = 0, shift == 0
-        while matched < channels * (length - shift):
-            t, c = divmod(matched, channels)
-            if x[c, t] != y[c, t + shift]:
-                break
-            matched, varied = matched + 1, varied or x[c, t] != x[c, 0]
-        else:
-            # Cycles that start and end at rest match without having been cut from one stretch.
-            if varied:
-                return True
-    return False
+def _starts_within(
+    X: np.ndarray, keys: np.ndarray, first: np.ndarray, following: np.ndarray, found: np.ndarray
+) -> None:
+    """Mark each `found[a, b]`. `first` and `following` list the windows that start with each key."""
+    channels, length = X.shape[1], X.shape[2]
+    for b in range(len(X)):
+        for shift in range(keys.shape[1]):
+            a = first[keys[b, shift]]
+            while a >= 0:
+                matched, varied = 0, shift == 0
+                while not found[a, b] and matched < channels * (length - shift):
+                    t, c = matched // channels, matched % channels
+                    if X[a, c, t] != X[b, c, t + shift]:
+                        break
+                    matched, varied = matched + 1, varied or X[a, c, t] != X[a, c, 0]
+                # Cycles that start and end at rest match without having been cut from one stretch.
+                if varied and matched == channels * (length - shift):
+                    found[a, b] = True
+                a = following[a]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from augment.core.parallel import kernel
-from augment.quality.gate.features import Features
+from augment.quality.gate.features import Features, Measure
 from augment.quality.gate.reference import Reference, nearest
 from augment.signal.indicators import WAVEFORM_INDICATORS, waveform_indicators
 from augment.signal.spectra import centred, nonzero
@@ -21,24 +21,12 @@ def out_of_range(new: Features, real: Reference, usable: np.ndarray) -> np.ndarr
 
 def slew(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The log of how many times steeper than any real step the worst channel's steepest is."""
-
-    def steepest(X: np.ndarray) -> np.ndarray:
-        return np.log(np.abs(np.diff(X)).max(-1) + 0.05)
-
-    return _excess(steepest(new.X), steepest(real.windows.X), usable)
+    return _excess(_steepest, new, real, usable)
 
 
 def spike(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The log of how much more the peak towers over its neighbours than real peaks do. A real impact rings."""
-
-    def loneliness(X: np.ndarray) -> np.ndarray:
-        size = np.abs(centred(X))
-        peak = size.argmax(-1, keepdims=True)
-        around = np.r_[-RINGING_SAMPLES:0, 1 : RINGING_SAMPLES + 1]
-        neighbours = np.take_along_axis(size, (peak + around) % X.shape[-1], -1).max(-1)
-        return np.log((size.max(-1) + 1e-3) / (neighbours + 1e-3))
-
-    return _excess(loneliness(new.X), loneliness(real.windows.X), usable)
+    return _excess(_loneliness, new, real, usable)
 
 
 def too_even(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
@@ -46,7 +34,7 @@ def too_even(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
 
     def evenness(windows: Features) -> np.ndarray:
         return 3 / np.maximum(
-            waveform_indicators(windows.X)[..., WAVEFORM_INDICATORS.index("kurtosis")], 3
+            windows.measured(waveform_indicators)[..., WAVEFORM_INDICATORS.index("kurtosis")], 3
         ).max(1)
 
     return nearest(np.maximum(evenness(new)[:, None] - evenness(real.windows), 0), usable)
@@ -62,16 +50,12 @@ def too_flat(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
 
 def stuck(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The share of the window by which a flat stretch outlasts the real ones."""
-    return _excess(_longest_flat_share(new.X), _longest_flat_share(real.windows.X), usable)
+    return _excess(_longest_flat_share, new, real, usable)
 
 
 def clipped(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
     """The share of samples at a channel's extremes, beyond that in real windows."""
-
-    def at_extremes(X: np.ndarray) -> np.ndarray:
-        return ((X.max(-1, keepdims=True) == X) | (X.min(-1, keepdims=True) == X)).mean(-1)
-
-    return _excess(at_extremes(new.X), at_extremes(real.windows.X), usable)
+    return _excess(_share_at_extremes, new, real, usable)
 
 
 def relations(new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
@@ -96,8 +80,26 @@ def _most(values: np.ndarray, usable: np.ndarray) -> np.ndarray:
     return np.where(usable[..., None], values, -np.inf).max(1)
 
 
-def _excess(new: np.ndarray, real: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    return np.maximum(new - _most(real, usable), 0).max(1)
+def _excess(measure: Measure, new: Features, real: Reference, usable: np.ndarray) -> np.ndarray:
+    """How far the worst channel's measure lies above that of every real window."""
+    return np.maximum(new.measured(measure) - _most(real.windows.measured(measure), usable), 0).max(1)
+
+
+def _steepest(X: np.ndarray) -> np.ndarray:
+    return np.log(np.abs(np.diff(X)).max(-1) + 0.05)
+
+
+def _loneliness(X: np.ndarray) -> np.ndarray:
+    size = np.abs(centred(X))
+    peak = size.argmax(-1, keepdims=True)
+    around = np.r_[-RINGING_SAMPLES:0, 1 : RINGING_SAMPLES + 1]
+    neighbours = np.take_along_axis(size, (peak + around) % X.shape[-1], -1).max(-1)
+    return np.log((size.max(-1) + 1e-3) / (neighbours + 1e-3))
+
+
+def _share_at_extremes(X: np.ndarray) -> np.ndarray:
+    at_either = (X.max(-1, keepdims=True) == X) | (X.min(-1, keepdims=True) == X)
+    return at_either.sum(-1, np.int32) / X.shape[-1]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """What the gate keeps of one class."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,13 +67,10 @@ class Reference:
         n = len(self.windows)
         return np.sqrt((n * variances[0] + 4 * np.median(variances, 0)) / (n + 4) + 0.003**2)
 
-    @cached_property
+    @property
     def white_noise_contrast(self) -> float:
         """The most that the spectrum of white noise departs from flat by chance."""
-        shape = self._null_count, *self.windows.X.shape[1:]
-        noise = self._like(np.random.default_rng(0).standard_normal(shape, np.float32))
-        contrast = np.square(noise.spectral_shape).sum(1)
-        return float(contrast.mean() + CLEARLY / 2 * contrast.std())
+        return _white_noise_contrast((self._null_count, *self.windows.X.shape[1:]))
 
     @cached_property
     def modulation(self) -> Modulation | None:
@@ -82,8 +79,9 @@ class Reference:
             return None
         real = self.windows.take(np.arange(self._null_count) % len(self.windows))
         spectrum = fft.rfft(real.X)
-        phases = np.random.default_rng(0).random((len(real), 1, spectrum.shape[-1]))
-        noise = self._like(fft.irfft(spectrum * np.exp(2j * np.pi * phases), real.X.shape[-1]), real.speed)
+        phases = 2 * np.pi * np.random.default_rng(0).random((len(real), 1, spectrum.shape[-1]), np.float32)
+        scrambled = fft.irfft(spectrum * (np.cos(phases) + 1j * np.sin(phases)), real.X.shape[-1])
+        noise = Features(scrambled, real.kind, real.speed)
         seen, null = (own.envelope_bands.reshape(len(own), -1) for own in (self.windows, noise))
         excess, null = seen - null.mean(0), null - null.mean(0)
         # Each window is tested along what the others show, or its own noise would pass for modulation.
@@ -100,8 +98,14 @@ class Reference:
     def _null_count(self) -> int:
         return int(np.clip(NULL_VALUES // self.windows.X[0].size, NULL_WINDOWS // 4, NULL_WINDOWS))
 
-    def _like(self, X: np.ndarray, speed: np.ndarray | None = None) -> Features:
-        return Features(X.astype(np.float32), self.windows.kind, np.ones(len(X)) if speed is None else speed)
+
+@lru_cache(8)
+def _white_noise_contrast(shape: tuple[int, ...]) -> float:
+    noise = Features(
+        np.random.default_rng(0).standard_normal(shape, np.float32), "vibration", np.ones(shape[0])
+    )
+    contrast = np.square(noise.spectral_shape).sum(1)
+    return float(contrast.mean() + CLEARLY / 2 * contrast.std())
 
 
 def nearest(distances: np.ndarray, usable: np.ndarray | bool = True) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Checks of a changed copy against its parent. Each scores what the declared changes leave unexplained."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -17,6 +17,8 @@ MAX_SPEED_EXPONENT = 3
 # A band with less than this share of the power holds mostly leakage from the others.
 LEAKAGE = 1e-5
 
+Rows = np.ndarray | slice
+
 
 @dataclass(frozen=True)
 class Copies:
@@ -26,30 +28,30 @@ class Copies:
     parents: Features
     sizes: Sizes
 
-    @cached_property
-    def retimed_parents(self) -> Features:
-        """The parents, resampled at the declared pace. It shows how much such a change can do to each view."""
-        X, pace = self.parents.X, np.minimum(self.sizes.pace, 4)
-        if not pace.any():
-            return self.parents
-        last, slower = X.shape[-1] - 1, self.windows.speed < self.parents.speed
-        times = np.arange(last + 1) * np.exp(np.where(slower, -pace, pace))[:, None] + (pace[:, None] > 0) / 2
-        return Features(
-            at_times(X, (times - np.floor(times / (2 * last)) * (2 * last)).astype(np.float32)),
-            self.parents.kind,
-            self.parents.speed,
-        )
+    def beyond_retiming(
+        self, unexplained: np.ndarray, gap: Callable[[Features, Rows], np.ndarray]
+    ) -> np.ndarray:
+        """What is still `unexplained`, less the `gap` that resampling the parent at the declared pace opens."""
+        left = np.maximum(unexplained, 0)
+        # Resampling is dear, and most copies need no such excuse.
+        if len(rows := np.flatnonzero(left.reshape(len(left), -1).any(1) & (self.sizes.pace > 0))):
+            parents, pace = self.parents.take(rows), np.minimum(self.sizes.pace[rows], 4)
+            last, slower = parents.X.shape[-1] - 1, self.windows.speed[rows] < parents.speed
+            times = np.arange(last + 1) * np.exp(np.where(slower, -pace, pace))[:, None] + 0.5
+            X = at_times(parents.X, (times - np.floor(times / (2 * last)) * (2 * last)).astype(np.float32))
+            left[rows] -= gap(Features(X, parents.kind, parents.speed), rows)
+        return np.maximum(left, 0)
 
 
 def spectrum_change(copies: Copies, real: Reference) -> np.ndarray:
     """The RMS change of the log spectrum, above the level of any added signal."""
     floor = np.square(copies.sizes.added)[:, None, None] + LEAKAGE
 
-    def distance(other: Features) -> np.ndarray:
-        gaps = centred(np.log((other.band_shares + floor) / (copies.parents.band_shares + floor)))
-        return np.sqrt(np.square(gaps).mean((1, 2)))
+    def distance(other: Features, rows: Rows) -> np.ndarray:
+        gaps = np.log((other.band_shares + floor[rows]) / (copies.parents.band_shares[rows] + floor[rows]))
+        return np.sqrt(np.square(centred(gaps)).mean((1, 2)))
 
-    return np.maximum(distance(copies.windows) - distance(copies.retimed_parents) - copies.sizes.filter, 0)
+    return copies.beyond_retiming(distance(copies.windows, slice(None)) - copies.sizes.filter, distance)
 
 
 def trajectory_change(copies: Copies, real: Reference) -> np.ndarray:
@@ -70,8 +72,10 @@ def rms_change(copies: Copies, real: Reference) -> np.ndarray:
     if new.kind == "vibration":
         most = MAX_SPEED_EXPONENT * np.log(new.speed / parents.speed)[:, None]
         change = change - np.clip(change, np.minimum(most, 0), np.maximum(most, 0))
-    explained = np.abs(copies.retimed_parents.log_rms - parents.log_rms) + sizes.gain[:, None]
-    return np.maximum(np.abs(change) - explained - np.log(np.hypot(1, sizes.added))[:, None], 0).mean(1)
+    unexplained = np.abs(change) - (sizes.gain + np.log(np.hypot(1, sizes.added)))[:, None]
+    return copies.beyond_retiming(
+        unexplained, lambda own, rows: np.abs(own.log_rms - parents.log_rms[rows])
+    ).mean(1)
 
 
 def speed_unchanged(copies: Copies, real: Reference) -> np.ndarray:

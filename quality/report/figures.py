@@ -18,6 +18,14 @@ from augment.quality.report.plot_data import REFUSALS, Pair, Points, Refusal
 
 ROW_INCHES, WIDTH_INCHES, DOTS_PER_INCH = 2.2, 13.0, 110
 MAPPED_WINDOWS = 750
+STYLE: Any = {
+    "font.size": 8.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    # A label such as `$5 seal$` is the user's text, and no formula.
+    "text.parse_math": False,
+}
 MARKERS: dict[str, dict[str, Any]] = {
     "real": {"marker": "o", "markersize": 7, "fillstyle": "none", "zorder": 3},
     "accepted": {"marker": "o", "markersize": 3},
@@ -27,52 +35,76 @@ MARKERS: dict[str, dict[str, Any]] = {
 
 @contextmanager
 def drawing(png: io.BytesIO, height_inches: float) -> Iterator[Figure]:
-    style = matplotlib.rc_context(
-        {
-            "font.size": 8.5,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.formatter.useoffset": False,
-            # A label such as `$5 seal$` is the user's text, and no formula.
-            "text.parse_math": False,
-        }
-    )
-    with style:
+    with matplotlib.rc_context(STYLE):
         figure = Figure((WIDTH_INCHES, height_inches), DOTS_PER_INCH)
         yield figure
-        figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
+        _save(figure, png)
 
 
-def comparison(pairs: list[Pair], *, real_name: str = "real") -> bytes:
-    """A PNG with a row of panels for each pair."""
-    png, height = io.BytesIO(), ROW_INCHES * len(pairs) + 0.3
-    with drawing(png, height) as figure:
-        # Fixed margins: an automatic layout would draw everything twice.
-        margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.55 / height, "bottom": 0.45 / height}
+class Sheet:
+    """One figure that is drawn on again for each class, since making axes and ticks takes longer than drawing."""
+
+    def __init__(self, rows: int, columns: int, height_inches: float, **layout: Any) -> None:
+        with matplotlib.rc_context(STYLE):
+            self.figure = Figure((WIDTH_INCHES, height_inches), DOTS_PER_INCH)
+            # Fixed margins: an automatic layout would draw everything twice.
+            layout = {"left": 0.06, "right": 0.99} | layout
+            self.grid = self.figure.subplots(rows, columns, squeeze=False, gridspec_kw=layout)
+            for axes in self.grid.flat:
+                axes.xaxis.set_label_coords(0.5, -0.24 / (axes.get_position().height * height_inches))
+                axes.locator_params(nbins=5)
+
+    @contextmanager
+    def drawing(self, png: io.BytesIO) -> Iterator[np.ndarray]:
+        with matplotlib.rc_context(STYLE):
+            for axes in self.grid.flat:
+                for artist in (*axes.lines, *axes.collections, *axes.patches, *axes.texts):
+                    artist.remove()
+                axes.relim()
+                axes.set_autoscale_on(True)
+            yield self.grid
+            _save(self.figure, png)
+
+
+class Comparison(Sheet):
+    """A row of panels for each pair."""
+
+    def __init__(self, pairs: int = 1, real_name: str = "real") -> None:
+        height = ROW_INCHES * pairs + 0.3
         spacing = {"hspace": 0.48, "wspace": 0.24, "width_ratios": [3, 2.4, 2.4, 1.6]}
-        grid = figure.subplots(len(pairs), 4, squeeze=False, gridspec_kw=margins | spacing)
-        for row, pair in zip(grid, pairs, strict=True):
-            for axes, (title, draw) in zip(row, panels_for(pair.context).items(), strict=True):
-                draw(axes, pair)
-                axes.set_title(f"{pair.label}: {title.lower()}" if axes is row[0] else title, loc="left", y=1)
+        super().__init__(pairs, 4, height, top=1 - 0.55 / height, bottom=0.45 / height, **spacing)
         lines = [Line2D([], [], color=colour) for colour in (REAL, SYNTHETIC)]
-        figure.legend(lines, [real_name, "synthetic"], loc="upper right", ncols=2, frameon=False)
-    return png.getvalue()
+        with matplotlib.rc_context(STYLE):
+            self.figure.legend(lines, [real_name, "synthetic"], loc="upper right", ncols=2, frameon=False)
+
+    def png(self, pairs: list[Pair]) -> bytes:
+        with self.drawing(png := io.BytesIO()) as grid:
+            for row, pair in zip(grid, pairs, strict=True):
+                for axes, (title, draw) in zip(row, panels_for(pair.context).items(), strict=True):
+                    draw(axes, pair)
+                    axes.set_title(
+                        f"{pair.label}: {title.lower()}" if axes is row[0] else title, loc="left", y=1
+                    )
+        return png.getvalue()
 
 
-def refused_windows(refusals: list[Refusal], context: Context) -> bytes:
-    """A PNG of a few refused windows, each over a real one."""
-    png = io.BytesIO()
-    with drawing(png, 1.9) as figure:
-        margins = {"left": 0.06, "right": 0.99, "top": 0.86, "bottom": 0.24, "wspace": 0.26}
-        grid = figure.add_gridspec(1, REFUSALS, **margins)
-        for place, refusal in enumerate(refusals):
-            axes, width = figure.add_subplot(grid[place]), 0.5 if context.kind == "vibration" else 1.2
-            trace(axes, refusal.real, context.rate, REAL, width)
-            trace(axes, refusal.window, context.rate, REFUSED, width)
-            axes.set_ylabel(refusal.quantity)
-            axes.set_title(refusal.title, loc="left", y=1)
-    return png.getvalue()
+class RefusedWindows(Sheet):
+    """A few refused windows, each over a real one."""
+
+    def __init__(self) -> None:
+        super().__init__(1, REFUSALS, 1.9, top=0.86, bottom=0.24, wspace=0.26)
+
+    def png(self, refusals: list[Refusal], context: Context) -> bytes:
+        with self.drawing(png := io.BytesIO()) as grid:
+            for place, axes in enumerate(grid[0]):
+                axes.set_visible(place < len(refusals))
+            for axes, refusal in zip(grid[0], refusals, strict=False):
+                width = 0.5 if context.kind == "vibration" else 1.2
+                trace(axes, refusal.real, context.rate, REAL, width)
+                trace(axes, refusal.window, context.rate, REFUSED, width)
+                axes.set_ylabel(refusal.quantity)
+                axes.set_title(refusal.title, loc="left", y=1)
+        return png.getvalue()
 
 
 def feature_map(groups: list[Points]) -> bytes:
@@ -103,3 +135,7 @@ def feature_map(groups: list[Points]) -> bytes:
         keys = [Line2D([], [], color=GUIDE, linestyle="", **style) for style in MARKERS.values()]
         figure.legend(keys, MARKERS, loc="upper right", ncols=3, frameon=False)
     return png.getvalue()
+
+
+def _save(figure: Figure, png: io.BytesIO) -> None:
+    figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})

@@ -26,5 +26,7 @@ def render(
         usefulness=usefulness,
         points=points,
         meanings=FIGURE_MEANINGS,
-        draw=figures,
+        feature_map=figures.feature_map,
+        comparison=figures.Comparison(),
+        refused=figures.RefusedWindows(),
     )

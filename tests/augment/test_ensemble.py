@@ -131,3 +131,17 @@ def test_a_shift_that_all_classes_share_is_taken_out_of_the_target(monkeypatch, 
     adapted = fitted(source, target=target, generator=None).score(test)
     monkeypatch.setattr(method, "SHIFT_ROUNDS", 0)
     assert adapted > fitted(source, target=target, generator=None).score(test) + 0.05
+
+
+def test_the_network_trains_briefly_only_where_held_out_windows_leave_it_nothing_to_mend(monkeypatch, rng):
+    monkeypatch.setattr(method, "STEPS", 20)
+    monkeypatch.setattr(method, "FEWEST_STEPS", 3)
+
+    def steps(data, **given):
+        totals = {}
+        Diagnoser().fit(data, progress=lambda stage, done, total: totals.update({stage: total}), **given)
+        return totals["Training"]
+
+    clear = overlapping_classes(rng, 20, shift=30)
+    assert steps(clear) == 3
+    assert steps(clear, target=clear) == steps(overlapping_classes(rng, 20, shift=0)) == 20

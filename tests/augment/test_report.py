@@ -9,6 +9,7 @@ import pytest
 
 import augment
 from augment import InputError, Windows
+from augment.quality.report.figures import Comparison, RefusedWindows
 from tests.machines import bearings, plant, process
 
 
@@ -139,3 +140,15 @@ class TestUsefulness:
 
     def test_it_needs_enough_real_windows(self):
         assert augment.quality_report(plant(4), plant(seed=1)).usefulness is None
+
+
+@pytest.mark.parametrize("machine", [bearings, plant])
+def test_a_picture_keeps_nothing_of_the_class_that_was_drawn_before_it(machine):
+    real, other = machine(), machine(seed=1)
+    first, _, last = augment.quality_report(real, replace(other, X=other.X * np.float32(3)))._sections
+    pictures, refused = Comparison(), RefusedWindows()
+    pictures.png([first.pair])
+    refused.png(first.refusals, first.pair.context)
+    assert pictures.png([last.pair]) == Comparison().png([last.pair])
+    shown = last.refusals[:1], last.pair.context
+    assert refused.png(*shown) == RefusedWindows().png(*shown)

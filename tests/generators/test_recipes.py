@@ -8,6 +8,7 @@ import pytest
 import augment
 from augment import Windows
 from augment.generators.recipes.variation import severity_factors
+from augment.signal.harmonics import harmonic_sum, harmonic_waves
 from tests.machines import LENGTH, RATE, RPM, bearings, currents, cycles, plant, process, vibration
 
 
@@ -97,3 +98,10 @@ def test_the_choices_are_printed(run):
 def test_faults_of_one_size_in_nearby_directions_are_not_one_fault_at_two_severities():
     residuals, y = np.repeat([[1, 1, 0.2], [0.2, 1, 1.02]], 3, 0), np.repeat(["a", "b"], 3)
     assert severity_factors(residuals, y, 1.5) == {"a": 1.5, "b": 1.5}
+
+
+@pytest.mark.parametrize("length", [64, 1000])
+def test_harmonics_that_are_summed_by_blocks_are_those_summed_by_samples(rng, length):
+    weights, frequency, phase = rng.normal(size=(3, 2, 8)), np.array([0.003, 0.05, 0.2]), rng.random(3)
+    waves = harmonic_waves(frequency, 4, np.arange(length) + (phase / frequency)[:, None])
+    np.testing.assert_allclose(harmonic_sum(weights, frequency, phase, length), weights @ waves, atol=1e-4)

@@ -8,6 +8,7 @@ from augment.data.context import Context
 from augment.quality.gate import Gate
 from augment.quality.gate.calibration import Limits
 from augment.quality.gate.checks import CHECKS
+from augment.quality.gate.overlap import overlaps
 from augment.signal.bearing import CATALOGUE
 from tests.machines import LENGTH, ORDERS, RATE, RPM, bearings, currents, plant, process, vibration
 
@@ -195,3 +196,11 @@ def test_an_order_between_channels_is_learned_kept_and_enforced(rng):
     assert set(
         Gate(X[5:], data.y[5:], Context("process")).vet(crossed, data.y[:5], data.speeds[:5]).reason
     ) == {"order"}
+
+
+@pytest.mark.parametrize("constant_first_channel", [False, True])
+def test_overlaps_are_found_among_coarse_readings(rng, constant_first_channel):
+    log, starts = rng.integers(3, size=(2, 400)).astype(float), np.array([0, 30, 65, 200, 200, 320])
+    log[0] *= not constant_first_channel
+    X = np.array([log[:, start : start + 64] for start in starts])
+    np.testing.assert_array_equal(overlaps(X), np.abs(starts[:, None] - starts) <= 56)

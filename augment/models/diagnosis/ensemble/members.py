@@ -1,6 +1,6 @@
 """The ensemble's quick members: a learner on one view of the windows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,12 @@ from augment.models.diagnosis.held_out import HeldOut
 from augment.models.diagnosis.learners import fit_balanced_forest, fit_forest, fit_linear, probabilities
 from augment.models.preprocessing import Preprocessor
 from augment.signal import spectra
-from augment.signal.indicators import SEGMENTS, compressed_waveform_indicators, condition_indicators
+from augment.signal.indicators import (
+    SEGMENTS,
+    WAVEFORM_INDICATORS,
+    compressed_waveform_indicators,
+    condition_indicators,
+)
 
 BY_AMPLITUDE = "waveform indicators"
 SPECTRUM_BANDS = 64
@@ -72,17 +77,14 @@ def views_of(windows: Windows, preprocessor: Preprocessor, state: State) -> View
         if state["rpm"]
         else np.ones(len(windows))
     )
-    waveform = compressed_waveform_indicators(X)
+    indicators = condition_indicators(X, "vibration")
+    waveform = indicators[..., : len(WAVEFORM_INDICATORS)]
     envelope = [
         spectra.envelope_bands(spectra.envelope_spectrum(X), speed.repeat(parts)),
         spectra.centred(spectra.log_spectrum(X, SPECTRUM_BANDS)),
         waveform,
     ]
-    by_part = {
-        "waveform": waveform,
-        "indicators": condition_indicators(X, "vibration"),
-        "envelope": np.concatenate(envelope, -1),
-    }
+    by_part = {"waveform": waveform, "indicators": indicators, "envelope": np.concatenate(envelope, -1)}
     return views | {
         name: F.reshape(len(windows), parts, -1).mean(1, np.float32) for name, F in by_part.items()
     }
@@ -115,25 +117,33 @@ class Quick:
     states: dict[str, State] = field(default_factory=dict)
     held_out_probabilities: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def fit(self, rng: np.random.Generator) -> None:
-        y, real, fold = self.held_out
-        weights, testable = self.held_out.weights(np.arange(len(y))), self.held_out.testable
-        # Learning from real windows only means something where every class has some, and there are others.
-        has_choice = not real.all() and np.bincount(y[real], minlength=self.classes).min() > 1
-        for name, (view, learner, real_only) in MEMBERS[self.kind].items():
-            if real_only and not has_choice:
-                continue
-            F, used, tested = self.views[view], real | (not real_only), np.zeros((len(y), self.classes))
-            for number in np.unique(fold[testable]):
+    def test(self, rng: np.random.Generator) -> None:
+        y, _, fold = self.held_out
+        for name, learner, F, used in self._usable():
+            self.held_out_probabilities[name] = tested = np.zeros((len(y), self.classes))
+            for number in np.unique(fold[self.held_out.testable]):
                 train = used & (fold != number)
                 without = learner(F[train], y[train], self.classes, rng, FOLD_TREES)
                 tested[fold == number] = probabilities(without, F[fold == number])
-            self.held_out_probabilities[name] = tested
+
+    def fit(self, rng: np.random.Generator) -> None:
+        y, _, fold = self.held_out
+        weights = self.held_out.weights(np.arange(len(y)))
+        for name, learner, F, used in self._usable():
             self.states[name] = {
-                "view": view,
+                "view": MEMBERS[self.kind][name].view,
                 "learner": learner(F[used], y[used], self.classes, rng, TREES),
                 "support": fit_support(F, fold, weights, rng),
             }
+
+    def _usable(self) -> Iterator[tuple[str, Learner, np.ndarray, np.ndarray]]:
+        """Each member's name, learner and view, and the windows that it learns from."""
+        y, real, _ = self.held_out
+        # Learning from real windows only means something where every class has some, and there are others.
+        has_choice = not real.all() and np.bincount(y[real], minlength=self.classes).min() > 1
+        for name, (view, learner, real_only) in MEMBERS[self.kind].items():
+            if has_choice or not real_only:
+                yield name, learner, self.views[view], real | (not real_only)
 
     def without_shift(self, target: Views, pseudo_y: np.ndarray) -> Views:
         """The target, less the offset that its classes share from the source's. Unequal class shares cannot bias it."""

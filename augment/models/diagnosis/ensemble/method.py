@@ -20,6 +20,7 @@ from augment.models.diagnosis.fault_frequencies import Lines
 from augment.models.diagnosis.features import fit_features
 from augment.models.diagnosis.held_out import HeldOut
 from augment.models.spectral_features import usual_rpm
+from augment.nn.supervised import STEPS
 from augment.signal.bearing import fault_named_by
 from augment.signal.fault_frequencies import FAULTS
 
@@ -28,6 +29,7 @@ NETWORK = "network"
 NETWORK_SHARE = {"vibration": 0.3, "process": 0.125}
 # Above 1, as members that agree are right more often than any one of them claims.
 TOTAL_WEIGHT = 1.4
+FEWEST_STEPS, ERROR_FOR_ALL_STEPS = 100, 0.1
 SHIFT_ROUNDS, SELF_TRAINING_ROUNDS = 4, 2
 
 log = logging.getLogger("augment")
@@ -46,19 +48,18 @@ class Ensemble(Method):
         network = self.part(Deep, "source-only" if task.target is None else "dann")
         lines = self.part(Lines, self.name)
         quick = members.Quick(self.preprocessor.kind, views, held_out, len(self.classes))
-        rngs = task.rng.spawn(3)
-        jobs = [
-            partial(network.fit, replace(task, rng=rngs[0])),
-            partial(quick.fit, rngs[1]),
-            partial(lines.fit, replace(task, rng=rngs[2])),
-        ]
+        rngs = task.rng.spawn(4)
+        with workers(_run, None) as run:
+            list(run([partial(quick.test, rngs[0]), partial(lines.fit, replace(task, rng=rngs[1]))]))
+        error = self._weigh(quick, held_out, task.false_alarms or FALSE_ALARMS)
+        steps = task.steps or self._network_steps(task, held_out, error)
+        jobs = [partial(network.fit, replace(task, rng=rngs[2], steps=steps)), partial(quick.fit, rngs[3])]
         with workers(_run, None) as run:
             list(run(jobs))
         # The network's weights lie at the top, so that other models can start from them.
         self.state |= network.state | {"members": quick.states, "lines": lines.state}
         named = np.array([fault_named_by(str(label)) in FAULTS for label in self.classes])
         self.state["only_simulated"] = named & ~np.isin(range(len(named)), held_out.y[held_out.real])
-        self._weigh(quick, held_out, task.false_alarms or FALSE_ALARMS)
         if task.target is not None:
             self._adapt(quick, task.target)
         weights = self.state["member_weights"]
@@ -76,34 +77,51 @@ class Ensemble(Method):
     def _views(self, windows: Windows) -> Views:
         return views_of(windows, self.preprocessor, self.state)
 
-    def _weigh(self, quick: members.Quick, held_out: HeldOut, false_alarms: float) -> None:
-        """By the likelihood of held-out real windows, and of their synthetic forms at other conditions."""
-        rows, names = np.flatnonzero(held_out.testable), list(quick.states)
+    def _weigh(self, quick: members.Quick, held_out: HeldOut, false_alarms: float) -> float:
+        """By the likelihood of held-out real windows, and of their synthetic forms at other conditions.
+
+        Returns the quick members' joint error on those.
+        """
+        rows, names = np.flatnonzero(held_out.testable), list(quick.held_out_probabilities)
         scores = scores_of(np.array([quick.held_out_probabilities[name][rows] for name in names]))
         y, weights = held_out.y[rows], np.full(len(names), TOTAL_WEIGHT / len(names))
         if len(rows):
             weights = stacking.stacking_weights(scores, y, held_out.weights(rows), weights)
-        healthy = np.tensordot(weights, scores, 1)[held_out.real[rows] & (y == self.healthy)]
+        joint = np.tensordot(weights, scores, 1)
+        healthy = joint[held_out.real[rows] & (y == self.healthy)]
         self.state["healthy_bias"] = healthy_bias(healthy, self.healthy, false_alarms)
         share = NETWORK_SHARE[self.preprocessor.kind]
         self.state["member_weights"] = dict(zip(names, ((1 - share) * weights).tolist(), strict=True))
         # The network cannot see RMS, so it gains nothing from the weight of a member that lives on it.
         beside = [name != members.BY_AMPLITUDE for name in names]
         self.state["member_weights"][NETWORK] = float(share * weights[beside].sum())
+        return float(np.average(joint.argmax(1) != y, weights=held_out.weights(rows))) if len(rows) else 1.0
+
+    def _network_steps(self, task: Task, held_out: HeldOut, error: float) -> int:
+        """The network trains for longer, the more the quick members leave it to mend."""
+        tested = np.unique(held_out.y[held_out.real & held_out.testable])
+        # Held-out windows say nothing of a target, of a class that was never recorded, or of another network.
+        if len(tested) < len(self.classes) or task.target or task.pretrained or self.network is not None:
+            return STEPS
+        steps = int(np.clip(STEPS * error / ERROR_FOR_ALL_STEPS, FEWEST_STEPS, STEPS))
+        log.info(
+            f"The quick members err on {error:.1%} of held-out windows, so the network trains for {steps} steps."
+        )
+        return steps
 
     def _adapt(self, quick: members.Quick, target: Windows) -> None:
         """Favour the members that agree with the rest on the target, and let the quick ones learn its pseudo-labels."""
         views, others = self._views(target), [own.predict(target) for own in self._others]
         by_member = members.predictions(self.state["members"], views) | {NETWORK: others[0]}
-        pooled = self._pooled(views, *others)
         if self.preprocessor.kind == "vibration":
             pooled = self._at_source_conditions(quick, views, others[1])
+        else:
+            pooled = self._pooled(views, *others)
         self.state["member_weights"] = stacking.by_agreement(
             self.state["member_weights"], by_member, pooled.argmax(1)
         )
-        for _ in range(SELF_TRAINING_ROUNDS):
-            quick.self_train(views, pooled)
-            pooled = self._pooled(views, *others)
+        for done in range(SELF_TRAINING_ROUNDS):
+            quick.self_train(views, self._pooled(views, *others) if done else pooled)
 
     def _at_source_conditions(self, quick: members.Quick, views: Views, by_lines: np.ndarray) -> np.ndarray:
         """Another speed or path shifts all classes' log spectra alike. Estimate that shift and the labels in turn.
