@@ -15,6 +15,9 @@ from torch.utils.data import DataLoader, Dataset
 import augment
 
 SIZES = ((324, 1, 1500, 4), (3000, 2, 2048, 4))
+# MiniRocket's ridge regression grows with the cube of the windows, and takes many minutes on 3,000.
+TRAINING_SIZES = (SIZES[0], (1000, 2, 2048, 4))
+TEST_WINDOWS = 324
 
 
 class VariedByTsaug(Dataset):
@@ -64,25 +67,40 @@ def by_diagnoser(data, test):
     return augment.Diagnoser().fit(data).predict(test)
 
 
-def contests(data, test):
+def augmenting(size):
+    data = vibration(*size)
     count = 3 * len(data) // 2 if len(data) < 1000 else len(data)
     ours = partial(augment.generate, data, per_class=count)
-    yield "`generate`", ours, "tsaug's warp and noise", partial(by_tsaug, data, count)
+    compare("`generate`", size, ours, "tsaug's warp and noise", partial(by_tsaug, data, count))
     ours, theirs = augment.AugmentedDataset(data, per_class=count), VariedByTsaug(data, count)
-    yield "`AugmentedDataset`, an epoch", partial(epoch, ours), "tsaug", partial(epoch, theirs)
-    yield (
+    compare("`AugmentedDataset`, an epoch", size, partial(epoch, ours), "tsaug", partial(epoch, theirs))
+
+
+def training(size):
+    data, test, errors = vibration(*size), vibration(TEST_WINDOWS, *size[1:], seed=1), {}
+
+    def run(pipeline):
+        errors[pipeline.__name__] = int((pipeline(data, test) != test.y).sum())
+
+    compare(
         "Train and predict",
-        partial(by_diagnoser, data, test),
+        size,
+        partial(run, by_diagnoser),
         "SMOTE and MiniRocket",
-        partial(by_minirocket, data, test),
+        partial(run, by_minirocket),
     )
+    return errors
+
+
+def compare(job, size, ours, peer, theirs):
+    mine, other = best_seconds(ours), best_seconds(theirs)
+    row(job, " x ".join(f"{own:,}" for own in size[:3]), mine, peer, other, other / mine)
 
 
 def main():
     warnings.simplefilter("ignore")
     heading("Job", "Windows x channels x length", "Ours, s", "Peer", "Its s", "Times faster")
     for size in SIZES:
-        data = vibration(*size)
-        for name, ours, peer, theirs in contests(data, vibration(324, *size[1:], seed=1)):
-            mine, other = best_seconds(ours), best_seconds(theirs)
-            row(name, " x ".join(f"{own:,}" for own in data.X.shape), mine, peer, other, other / mine)
+        augmenting(size)
+    errors = [training(size) for size in TRAINING_SIZES]
+    print(f"\nErrors in {TEST_WINDOWS} test windows: {errors}")

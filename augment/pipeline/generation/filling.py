@@ -28,7 +28,7 @@ MOST_DRAWS_PER_WINDOW = 20
 FREE_DRAWS = 200
 # Enough for the verdict on the set to mean something, when only a few windows are wanted.
 MIN_BATCH = 24
-BATCH_VALUES = 2**18
+BATCH_VALUES = 2**19
 CHUNK_VALUES = 2**20
 
 log = logging.getLogger("augment")
