@@ -9,7 +9,7 @@ demo: $(READY)
 
 # The tests' networks are tiny, and on a busy machine torch's threads would mostly wait for each other.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 notebooks: $(READY)
 	OMP_NUM_THREADS=1 PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute notebooks/*.ipynb

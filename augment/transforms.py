@@ -10,6 +10,7 @@
 
 from augment.generators.transforms.amplitude import Drift, MagnitudeWarp, Noise, Scaling
 from augment.generators.transforms.base import Compose
+from augment.generators.transforms.gramian import GramianAngularField
 from augment.generators.transforms.process import OperatingPoint, Severity
 from augment.generators.transforms.speed import SpeedChange
 from augment.generators.transforms.timing import Shift, Stretch, TickEditing, TimeWarp, WindowWarp
@@ -19,6 +20,7 @@ __all__ = [
     "Background",
     "Compose",
     "Drift",
+    "GramianAngularField",
     "MagnitudeWarp",
     "Noise",
     "OperatingPoint",

@@ -19,7 +19,7 @@ import augment
 from augment.generators.methods import METHODS
 
 RIGS = ("cwru", "hit", "tep", "hydraulic")
-CLUSTERED = ("surrogate", "wgan-gp", "vae", "bigan", "diffusion")
+CLUSTERED = ("surrogate", "wgan-gp", "vae", "bigan", "bigan-mixture", "diffusion")
 SELECT = " --select"
 
 

@@ -47,7 +47,10 @@ VARIANTS = {
     "`--no-screen`": ({"screen": False}, {}),
     "`surrogate`": ({"method": "surrogate"}, {}),
     "random candidates": ({"method": "surrogate"}, {"sampler": unselected}),
-} | {f"`{method}`": ({"method": method}, {}) for method in ("cgan", "vae", "bigan", "diffusion")}
+} | {
+    f"`{method}`": ({"method": method}, {})
+    for method in ("cgan", "vae", "bigan", "bigan-mixture", "diffusion")
+}
 OWNERS = {"learn": wgan.ClusterGAN, "FINE_TUNING_STEPS": wgan, "sampler": Surrogates}
 
 

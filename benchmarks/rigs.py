@@ -50,6 +50,14 @@ def few_faults(name, seed, windows_per_fault=None):
     return data[np.concatenate(rows)], data[~known & np.isin(data.y, list(counts))]
 
 
+def halves(data):
+    """The early and the late half of each recording."""
+    late = np.zeros(len(data), bool)
+    for own in (data.recording == name for name in np.unique(data.recording)):
+        late[own] = data.start[own] >= np.median(data.start[own])
+    return data[~late], data[late]
+
+
 def rpm_range(*sets):
     speeds = np.concatenate([data.speeds for data in sets])
     return (speeds.min(), speeds.max()) if np.isfinite(speeds).all() else None

@@ -12,11 +12,11 @@ import sys
 from itertools import permutations
 
 import numpy as np
-from rigs import RIGS, balanced_error, load
+from rigs import RIGS, balanced_error, halves, load
 from timing import heading, row
 
 import augment
-from augment.models.diagnosis.methods import DIAGNOSERS, NEED_LABELLED_TARGET
+from augment.models.diagnosis.methods import ANALOGY, DIAGNOSERS, NEED_LABELLED_TARGET, TRANSITIVE
 
 STEPS = 400
 
@@ -31,18 +31,8 @@ def accuracy(method, source, target, test):
 
 def tasks(data, known):
     condition = data.meta["condition"]
-    late = np.array(
-        [
-            start >= np.median(data.start[data.recording == name])
-            for name, start in zip(data.recording, data.start, strict=True)
-        ]
-    )
     for source, target in (pair for pair in permutations(np.unique(condition), 2) if known in pair):
-        yield (
-            data[condition == source],
-            data[(condition == target) & ~late],
-            data[(condition == target) & late],
-        )
+        yield data[condition == source], *halves(data[condition == target])
 
 
 logging.disable(logging.WARNING)
@@ -50,5 +40,5 @@ cwru = load("cwru")
 sets = {"cwru": cwru[cwru.y != "normal"], "hit": load("hit")}
 rigs = [list(tasks(data, RIGS[name].known_condition)) for name, data in sets.items()]
 heading("Method", "cwru, 6 load pairs", "hit, 4 speed pairs")
-for method in sys.argv[2:] or DIAGNOSERS:
+for method in sys.argv[2:] or [name for name in DIAGNOSERS if name not in (ANALOGY, TRANSITIVE)]:
     row(f"`{method}`", *(f"{np.mean([accuracy(method, *task) for task in own]):.1f}" for own in rigs))

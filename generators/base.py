@@ -153,6 +153,11 @@ def spread_over(bounds: tuple[float, float], own: np.ndarray, rng: np.random.Gen
     return bounds[0] + (bounds[1] - bounds[0]) * (ranks + rng.random(len(own))) / len(own)
 
 
+def anchor_first(members: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The parents of windows that learned from all `members`: each one's anchor, and then the others."""
+    return members[(anchors[:, None] + np.arange(len(members))) % len(members)]
+
+
 def with_surplus(levelling: Counts, counts: Counts) -> Counts:
     """Add to the largest class too. If only faults were varied, a classifier could learn that varied means faulty."""
     surplus = int(np.clip(max(counts.values()), *SURPLUS))

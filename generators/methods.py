@@ -38,12 +38,15 @@ METHODS = {
     "dba": "oversampling.BarycentreAveraging",
     "vae": "latent.vae.VariationalAutoencoder",
     "bigan": "latent.bigan.BidirectionalGAN",
+    "bigan-mixture": "latent.mixture.MixtureBiGAN",
     "diffusion": "latent.diffusion.Diffusion",
     "latent-smote": "latent.interpolation.LatentSmote",
+    "graph-gan": "latent.graph.GraphGAN",
+    "gaf": "latent.angular_fields.AngularFieldGAN",
     "sparse-filling": "latent.pooled_features.SparseFilling",
     "rare-normals": "latent.interpolation.RareNormals",
 } | dict.fromkeys(TRANSFORM_METHODS, "recipes.base.OneTransform")
-HYBRIDS = (CLUSTER_METHOD, "cgan", "vae", "bigan", "diffusion")
+HYBRIDS = (CLUSTER_METHOD, "cgan", "vae", "bigan", "bigan-mixture", "diffusion")
 # These are fitted to statistics of the real windows, which the gate measures too.
 MATCH_STATISTICS = (*HYBRIDS, "surrogate", "simulator")
 LOSSES = ("wasserstein-gp", "wasserstein", "standard")

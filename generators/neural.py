@@ -34,6 +34,11 @@ class NeuralGenerator(Generator):
     def steps(self) -> int:
         return self.options.steps or self.usual_steps
 
+    def balanced_rows(self) -> np.ndarray:
+        """Rare classes are the point, so each is shown equally often."""
+        members = [np.flatnonzero(self.y == label) for label in self.labels]
+        return np.concatenate([np.resize(own, max(map(len, members))) for own in members])
+
     def train(
         self,
         networks: Sequence[nn.Module],

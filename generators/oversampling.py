@@ -70,6 +70,12 @@ def nearest(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(points) - 1)).fit(points).kneighbors()[::-1]
 
 
+def neighbouring_pairs(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """The (count, 2) rows of a random point, and of one of its nearest neighbours."""
+    starts, neighbours = rng.integers(len(points), size=count), nearest(points)[0]
+    return np.c_[starts, neighbours[starts, rng.integers(neighbours.shape[1], size=count)]]
+
+
 def nearer_first(pairs: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The same blends, told from the nearer end of each pair, which is the closest parent."""
     return np.where(share[:, None] > 0.5, pairs[:, ::-1], pairs), np.minimum(share, 1 - share)

@@ -6,7 +6,7 @@ import numpy as np
 
 from augment.core.parallel import in_threads
 from augment.data.context import Label
-from augment.generators.base import Conditions, Generator, Key
+from augment.generators.base import Conditions, Generator, Key, anchor_first
 from augment.generators.codecs.neighbourhoods import Examples, Sampler, gaussian_codes
 from augment.generators.codecs.process import ProcessCodec
 from augment.generators.codecs.tones import ToneCodec, vibration_codec
@@ -63,4 +63,4 @@ class Surrogates(Generator):
         members = self.members[key]
         anchors = np.resize(rng.permutation(len(members)), count)
         X = self.codecs[key].draw(anchors, self.sampler(key, rng), rng)
-        return self.children(X, members[(anchors[:, None] + np.arange(len(members))) % len(members)])
+        return self.children(X, anchor_first(members, anchors))

@@ -1,9 +1,14 @@
+import multiprocessing
+
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from augment.cli import app
 from augment.generators.gan import wgan
+
+# Each of a DataLoader's workers would otherwise take seconds to import these.
+multiprocessing.set_forkserver_preload(["augment.pipeline.dataset", "augment.generators.recipes.default"])
 
 
 @pytest.fixture

@@ -14,13 +14,16 @@ from typer.testing import CliRunner
 
 import augment
 from augment.cli import app
+from augment.generators.bearing import search
 from augment.models.diagnosis import deep as diagnosing
+from augment.models.diagnosis import training_set
 from augment.models.regression import deep as regressing
 from augment.nn.supervised import fit_network
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 NEED_A_NETWORK = ("augment fetch", "--scheduler")
+SMALLER = {"simulate": ["--per-class", "24"], "evaluate": ["--seeds", "1"]}
 
 
 def examples_in(page):
@@ -45,6 +48,8 @@ def write_bearings(folder):
     more = augment.generate(data, per_class=50)
     more.save(folder / "balanced.npz")
     replace(more[more.synthetic], parents=None).save(folder / "synthetic.npz")
+    for name in ("1200rpm", "1800rpm", "2400rpm"):
+        data[::4].save(folder / f"{name}.npz")
     long = augment.load(folder / "manifest.csv", window=4096)
     long[long.y == "normal"].save(folder / "healthy.npz")
 
@@ -62,6 +67,9 @@ def write_logs(folder):
     log = pd.DataFrame(np.concatenate(pump.X.swapaxes(1, 2)), columns=pump.channels)
     for name in ("early", "lab", "plant", "today", "tomorrow", "last-month"):
         log.assign(butane=log.flow / log.pressure).to_csv(folder / f"{name}.csv", index=False)
+    pump = augment.examples.pump(healthy=12)
+    pump.save(folder / "old-plant.npz")
+    replace(pump, X=2 * pump.X[:, ::-1], channels=list("abcd"), units=None).save(folder / "new-plant.npz")
     log.assign(unit=log.index // 180).to_csv(folder / "engines.csv", index=False)
 
 
@@ -82,6 +90,8 @@ def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
         monkeypatch.setattr(
             module, "fit_network", lambda *given, **options: fit_network(*given, **options | {"steps": 2})
         )
+    monkeypatch.setattr(training_set, "ADDED_PER_CLASS", (20, 20))
+    monkeypatch.setattr(search, "GENERATIONS", 1)
     names = {}
     for language, code in examples_in(page):
         if language == "python":
@@ -90,6 +100,7 @@ def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
         for line in re.findall(r"^(?:augment|quality-report) .*", code, re.M):
             words = shlex.split(line.removeprefix("augment "), comments=True)
             words += ["--help"] if any(sign in line for sign in NEED_A_NETWORK) else []
+            words += SMALLER.get(words[0], [])
             result = CliRunner().invoke(app, words, catch_exceptions=False)
             assert result.exit_code == 0, f"{line}\n{result.output}"
 

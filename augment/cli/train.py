@@ -1,5 +1,6 @@
 """`augment train`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,8 +9,10 @@ from typer import Argument, Option
 import augment
 from augment.cli import options
 from augment.generators.methods import DEFAULT_METHOD
-from augment.models.diagnosis.methods import DEFAULT_DIAGNOSER, DIAGNOSERS
-from augment.models.regression.methods import REGRESSORS
+from augment.models.diagnosis.methods import ANALOGY, DEFAULT_DIAGNOSER, DIAGNOSERS
+from augment.models.regression.methods import JOINT_Y_PLS, REGRESSORS
+
+WITH_OWN_CHANNELS = (ANALOGY, JOINT_Y_PLS)
 
 
 @options.reads_recordings
@@ -17,9 +20,14 @@ def train(
     data: Annotated[Path, Argument(metavar="DATA", help="Recordings or windows, with labels or values.")],
     *,
     out: Annotated[Path, Option(metavar="MODEL", help="Where the model goes.")],
-    target: Annotated[
-        Path | None,
-        Option(metavar="DATA", help="Windows from where the model will be used. Labels are ignored."),
+    targets: Annotated[
+        list[Path] | None,
+        Option(
+            "--target",
+            metavar="DATA",
+            help="Windows from where the model will be used. Labels are ignored. "
+            "For transitive, repeat it, the nearest first.",
+        ),
     ] = None,
     labelled_target: Annotated[
         Path | None, Option(metavar="DATA", help="A few labelled windows from there.")
@@ -64,7 +72,7 @@ def train(
     from augment.io.outputs import check_outputs
 
     with terminal.running() as progress:
-        check_outputs([out], [data, target, labelled_target, pretrained])
+        check_outputs([out], [data, *(targets or []), labelled_target, pretrained])
         source = augment.load(data, **reading)
         shared: dict[str, Any] = {"method": method, "steps": steps, "device": device, "seed": seed}
         model: augment.Diagnoser | augment.SoftSensor
@@ -86,7 +94,9 @@ def train(
                 "--generator, --rpm-range, --pretrained, --part, --unknown and --false-alarms are for labels; "
                 "leave them out"
             )
-        elif _are_lives(source, reading) and method == DEFAULT_DIAGNOSER and not (target or labelled_target):
+        elif len(targets or []) > 1:
+            raise augment.InputError("a soft sensor adapts to one --target; join them")
+        elif _are_lives(source, reading) and method == DEFAULT_DIAGNOSER and not (targets or labelled_target):
             augment.RemainingLife(seed=seed).fit(source).save(out)
             terminal.say(
                 f"Wrote {out}: remaining life of up to {source.value.max():,.0f} s, from condition indicators."
@@ -94,9 +104,11 @@ def train(
             return
         else:
             model = augment.SoftSensor(**shared)
-        unlabelled = _load_target(target, source, reading, labelled=False)
-        labelled = _load_target(labelled_target, source, reading, labelled=True)
-        model.fit(source, target=unlabelled, labelled_target=labelled, progress=progress).save(out)
+        load = partial(_load_target, source=source, reading=reading, own_channels=method in WITH_OWN_CHANNELS)
+        unlabelled = [load(path, labelled=False) for path in targets or []]
+        labelled = load(labelled_target, labelled=True) if labelled_target else None
+        target = unlabelled if source.value is None else next(iter(unlabelled), None)
+        model.fit(source, target=target, labelled_target=labelled, progress=progress).save(out)
     if source.value is None:
         learned = ", ".join(map(str, model.classes_))
     else:
@@ -114,15 +126,16 @@ def _are_lives(source: augment.Windows, reading: dict[str, Any]) -> bool:
 
 
 def _load_target(
-    path: Path | None, source: augment.Windows, reading: dict[str, Any], *, labelled: bool
-) -> augment.Windows | None:
+    path: Path, source: augment.Windows, reading: dict[str, Any], *, labelled: bool, own_channels: bool
+) -> augment.Windows:
+    """With `own_channels`, the target's need not be the source's, which are all that --channels names."""
     from augment.io.loading import load_like
     from augment.models.regression.reading import load_inputs
 
-    if path is None:
-        return None
     length, reading = source.X.shape[-1], reading | {"healthy_label": None}
+    reading |= {"channels": None} if own_channels else {}
     if source.value is None:
-        return load_like(path, length, source.rate, expected_channels=source.channel_names, **reading)
-    channels = None if source.channels is None else source.channel_names
+        expected = None if own_channels else source.channel_names
+        return load_like(path, length, source.rate, expected_channels=expected, **reading)
+    channels = None if own_channels or source.channels is None else source.channel_names
     return load_inputs(path, channels, length, source.rate, values=labelled, **reading)

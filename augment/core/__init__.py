@@ -1,3 +1,3 @@
 """Errors, progress, threads and jobs, and safe files: what every other layer builds on."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

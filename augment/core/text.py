@@ -5,7 +5,7 @@ import re
 
 # Control characters, which start escape codes, and the marks that turn the direction of text.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-VALUES = "cgan|cpu|fine-tune|dual-mgan|process|vibration|channels|samples|windows"
+VALUES = "cgan|cpu|fine-tune|transitive|dual-mgan|process|vibration|channels|samples|windows"
 OPTION = re.compile(rf"(?<![^\s(])--(?P<name>[a-z][a-z-]*)(?: (?P<value>{VALUES})\b)?")
 OTHER_NAMES = {"from": "from_generator", "limit": "limits", "part": "parts", "condition": "conditions"}
 

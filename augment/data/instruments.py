@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from augment.signal.arrays import to_unit_rms
+from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
 from augment.signal.spectra import centred
 
 # An extreme value that recurs in this share of the samples is a rail, not a coincidence.
@@ -16,6 +16,7 @@ EVIDENCE = 50
 MIN_CORRELATION = 0.5
 MAX_SORTING_ROUNDS = 8
 NEAREST_ABOVE = 4
+STANDARD_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ class Instruments:
 
     def _out_of_order(self, X: np.ndarray) -> np.ndarray:
         return np.any([np.zeros(len(X), bool), *((X[:, a] > X[:, b]).any(1) for a, b in self.orders)], 0)
+
+
+def standardised_channels(X: np.ndarray) -> np.ndarray:
+    """The (channels, 1) mask of those that have the same mean and RMS in every window."""
+    level, ac = dc_and_ac(X.astype(np.float64))
+    return np.maximum(np.ptp(level, axis=0), np.ptp(rms(ac), axis=0)) < STANDARD_TOLERANCE * rms(ac).min(0)
 
 
 def _orders(X: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ from augment.models.diagnosis.methods import (
     DIAGNOSERS,
     NEED_LABELLED_TARGET,
     NEED_TARGET,
+    TRANSITIVE,
     WITHOUT_NETWORK,
     diagnoser_named,
 )
@@ -31,9 +32,13 @@ from augment.models.diagnosis.training_set import training_set
 
 BASELINE, OVERSAMPLING = "none", "oversampling"
 BASELINES = (BASELINE, OVERSAMPLING, *STRONG_BASELINES)
-LABEL_METHODS = (*METHODS, *(name for name in DIAGNOSERS if name not in NEED_LABELLED_TARGET))
+LABEL_METHODS = (*METHODS, *(name for name in DIAGNOSERS if name not in (*NEED_LABELLED_TARGET, TRANSITIVE)))
 # What each domain adaptation method is compared with: the same classifier without it.
-UNADAPTED = {name: "features" if name in WITHOUT_NETWORK else "source-only" for name in NEED_TARGET}
+UNADAPTED = {
+    name: "features" if name in WITHOUT_NETWORK else "source-only"
+    for name in NEED_TARGET
+    if name in LABEL_METHODS
+}
 REAL_PER_CLASS, REAL_VALUES = 1000, 2**24
 
 

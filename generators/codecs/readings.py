@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from augment.data.instruments import standardised_channels
 from augment.generators.noise.model import with_holds
 from augment.signal.arrays import dc_and_ac, rms, to_unit_rms
 
 # The share of values seen only once is the chance that the next one is new (Good 1953).
 MAX_NEW_VALUES = 0.05
-STANDARD_TOLERANCE = 1e-3
 
 
 class Readings:
@@ -22,8 +22,7 @@ class Readings:
                 # A coarse channel repeats itself by chance, and rounding does that again.
                 self._held[:, channel] = False
         level, ac = dc_and_ac(X.astype(np.float64))
-        spread = np.maximum(np.ptp(level, axis=0), np.ptp(rms(ac), axis=0))
-        self._standardised = (spread < STANDARD_TOLERANCE * rms(ac).min(0)) & (len(X) > 1)
+        self._standardised = standardised_channels(X) & (len(X) > 1)
         self._level, self._rms = level.mean(0), rms(ac).mean(0)
 
     def held(self, X: np.ndarray, anchors: np.ndarray) -> np.ndarray:

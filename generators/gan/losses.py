@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
+PENALTY_WEIGHT = 10.0
 RIVALS = 2
 TIME_WEIGHT = 1.0
 # The screen is for wild samples. A tighter one would hide the tails, and the generator would widen them.
@@ -31,6 +33,14 @@ def slopes_between(critic: Callable[..., Tensor], real: Tensor, fake: Tensor, mi
     scores = critic(between)
     (slope,) = torch.autograd.grad(scores.sum(), between, create_graph=True)
     return torch.linalg.vector_norm(slope.reshape(*scores.shape, -1), dim=-1)
+
+
+def penalised_critic_loss(
+    critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor, rng: np.random.Generator
+) -> Tensor:
+    """The Wasserstein loss of one dense critic on rows of samples, with a one-sided gradient penalty."""
+    excess = (slopes_between(critic, real, fake, real.new_tensor(rng.random((len(real), 1)))) - 1).relu()
+    return (critic(fake) - critic(real)).mean() + PENALTY_WEIGHT * excess.square().mean()
 
 
 def mean_of_seen(values: Tensor, seen: Tensor) -> Tensor:

@@ -21,8 +21,10 @@ class ClusterGAN(Surrogates, NeuralGenerator):
     """One WGAN-GP per cluster, after Li et al. 2021 (ATR-GAN). docs/gan.md lists the differences.
 
     >>> from augment.data.context import Context
+    >>> from augment.generators.methods import Options
     >>> rng = np.random.default_rng(0)
-    >>> gan = ClusterGAN().fit(rng.normal(size=(10, 2, 30)), np.full(10, "leak"), Context("process"))
+    >>> X, y = rng.normal(size=(10, 2, 30)), np.full(10, "leak")
+    >>> gan = ClusterGAN(Options(steps=50)).fit(X, y, Context("process"))
     >>> gan.sample({"leak": 25}, rng).X.shape
     (25, 2, 30)
     """

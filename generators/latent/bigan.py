@@ -7,12 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from augment.core.progress import Progress
-from augment.generators.gan.losses import slopes_between
+from augment.generators.gan.losses import penalised_critic_loss
 from augment.generators.latent.decoder import SIZE, WIDTH, NoiseDecoder, Pool
 from augment.nn.dense import Dense, gaussian_like
 from augment.nn.training import Losses
 
-PENALTY_WEIGHT = 10.0
 # A critic makes the encoder and the generator undo each other only at its optimum, so they are also asked to.
 CYCLE_WEIGHT = 10.0
 
@@ -40,10 +39,7 @@ class BidirectionalGAN(NoiseDecoder):
         def losses(real: Tensor, given: Tensor) -> Losses:
             with torch.no_grad():
                 encoded, generated = pairs(real, given)
-            mixing = real.new_tensor(rng.random((len(real), 1)))
-            excess = (slopes_between(lambda own: critic(own, given), encoded, generated, mixing) - 1).relu()
-            gap = critic(generated, given) - critic(encoded, given)
-            yield critic, gap.mean() + PENALTY_WEIGHT * excess.square().mean()
+            yield critic, penalised_critic_loss(lambda own: critic(own, given), encoded, generated, rng)
             encoded, generated = pairs(real, given)
             rebuilt = network.generator(encoded[:, SIZE:], given)
             gap = critic(encoded, given) - critic(generated, given)

@@ -15,7 +15,7 @@ from augment.generators.base import Conditions, Counts, Weights
 from augment.generators.gan.losses import critic_loss, generator_loss
 from augment.generators.latent.pooled_features import Moves, PooledFeatureGenerator, highest
 from augment.generators.neural import NeuralGenerator
-from augment.generators.oversampling import nearer_first, nearest
+from augment.generators.oversampling import nearer_first, nearest, neighbouring_pairs
 from augment.generators.samples import Samples
 from augment.nn.dense import Dense, gaussian_like
 from augment.nn.training import Losses
@@ -66,8 +66,7 @@ class CodeInterpolation(NeuralGenerator, PooledFeatureGenerator):
     def moves(self, rows: np.ndarray, count: int, rng: np.random.Generator) -> Moves:
         codes = self.codes()
         rows = rows[self.eligible(codes[rows])]
-        starts, neighbours = rng.integers(len(rows), size=count), nearest(codes[rows])[0]
-        pairs = rows[np.c_[starts, neighbours[starts, rng.integers(neighbours.shape[1], size=count)]]]
+        pairs = rows[neighbouring_pairs(codes[rows], count, rng)]
         pairs, share = nearer_first(pairs, self.factors(codes, pairs, rng))
         first, second = codes[pairs.T]
         decode = self.network.decoder.predict
@@ -105,9 +104,7 @@ class LatentSmote(CodeInterpolation):
             confusion = nn.functional.cross_entropy(classifier(codes), classes.long())
             yield both, self.error(network["decoder"](codes), scores) + CLASS_WEIGHT * confusion
 
-        # Rare classes are the point, so each is shown equally often.
-        members = [np.flatnonzero(self.y == label) for label in self.labels]
-        rows = np.concatenate([np.resize(own, max(map(len, members))) for own in members])
+        rows = self.balanced_rows()
         data = self.scores[rows], np.searchsorted(self.labels, self.y[rows])
         self.train([both], losses, data, rng, progress)
         return weights_of(network)

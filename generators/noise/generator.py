@@ -8,7 +8,7 @@ import numpy as np
 from augment.core.parallel import in_threads
 from augment.data.context import Label
 from augment.data.schema import NO_PARENT
-from augment.generators.base import Conditions, Generator, Key
+from augment.generators.base import Conditions, Generator, Key, anchor_first
 from augment.generators.noise.model import NoiseModel
 from augment.generators.noise.trajectories import ENOUGH_WINDOWS, Donor
 from augment.generators.samples import Samples, join
@@ -41,7 +41,7 @@ class FreshNoise(Generator):
     def _draw_cluster(self, key: Key, count: int, rng: np.random.Generator) -> Samples:
         members = self.members[key]
         X, anchors = self.models[key].draw(count, rng)
-        return self.children(X, members[(anchors[:, None] + np.arange(len(members))) % len(members)])
+        return self.children(X, anchor_first(members, anchors))
 
 
 def retimed(made: np.ndarray, originals: Originals, rng: np.random.Generator) -> np.ndarray:

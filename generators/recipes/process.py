@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from augment.data.context import Label
+from augment.data.instruments import standardised_channels
 from augment.generators.base import Conditions
 from augment.generators.clustering import SHAPE_POINTS, shape_matters
 from augment.generators.noise.generator import FreshNoise
@@ -21,7 +22,7 @@ from augment.quality.distances.mean_discrepancy import squared_distances
 from augment.signal.arrays import dc_and_ac, rms
 from augment.signal.spectra import centred, channel_spread, nonzero, pooled
 
-SURROGATE_SHARE = 0.5
+FRESH_NOISE_SHARE = 0.5
 # Some faults look like no healthy state with something added, and only their unmoved windows pass the gate.
 MOVED_SHARE = 0.7
 MIN_SEVERITY = 1.25
@@ -49,7 +50,7 @@ class ProcessRecipe(Recipe):
         scaled = pooled((usual - usual[:1, :, :1]) / nonzero(channel_spread(usual)), SHAPE_POINTS)
         self.steps: list[Step] = []
         self.severity: dict[object, float] = {}
-        self.surrogates: FreshNoise | None = None
+        self.fresh_noise: FreshNoise | None = None
         if not _are_cycles(scaled):
             self.recipe = self._fit_levels(rng)
         else:
@@ -59,17 +60,15 @@ class ProcessRecipe(Recipe):
                 "Without healthy windows, severity and operating point are not varied; see --healthy-label."
             )
             self.steps.append(Scaling())
-        level, ac = dc_and_ac(self.X.astype(np.float64))
-        spread = np.maximum(np.ptp(level, axis=0), np.ptp(rms(ac), axis=0))
-        self.standardised = (spread < 1e-3 * rms(ac).min(0)) & (len(self.X) > 2)
+        self.standardised = standardised_channels(self.X) & (len(self.X) > 2)
         if self.standardised.any():
             self.recipe.append("Mean and RMS are kept, since every real window is standardised.")
 
     def draw(self, label: Label, count: int, rng: np.random.Generator, conditions: Conditions) -> Samples:
-        fresh = rng.binomial(count, SURROGATE_SHARE) if self.surrogates else 0
+        fresh = rng.binomial(count, FRESH_NOISE_SHARE) if self.fresh_noise else 0
         made = self.real_windows(label, count - fresh, rng)
-        if self.surrogates and fresh:
-            made = join([made, self.surrogates.sample({label: fresh}, rng)]).take(rng.permutation(count))
+        if self.fresh_noise and fresh:
+            made = join([made, self.fresh_noise.sample({label: fresh}, rng)]).take(rng.permutation(count))
         if factor := self.severity.get(label):
             made = self.transform(
                 made, Severity(healthy=self.healthy, min_factor=1 / factor, max_factor=factor), rng
@@ -105,7 +104,7 @@ class ProcessRecipe(Recipe):
 
     def _fit_levels(self, rng: np.random.Generator) -> list[str]:
         seed = int(rng.integers(2**32))
-        self.surrogates = FreshNoise().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
+        self.fresh_noise = FreshNoise().fit(self.X, self.y, self.context, clusters=self.clusters, seed=seed)
         choices = [
             "Windows differ most in level and noise, so half the new ones get fresh noise. Timing is kept."
         ]

@@ -38,13 +38,7 @@ class Step(ABC):
     def __call__(self, X: Array, seed: int | np.random.Generator | None = None) -> Array:
         """Return a transformed copy of (n, channels, length) or (n, length) windows."""
         X = X if is_torch_array(X) else np.asarray(X)
-        if X.ndim not in (2, 3):
-            raise InputError(
-                f"expected windows shaped (n, channels, length) or (n, length), not {tuple(X.shape)}"
-            )
-        xp = array_namespace(X)
-        working = xp.astype(X, X.dtype if X.dtype == xp.float64 else xp.float32, copy=False)
-        made = self._in_blocks(working[:, None] if X.ndim == 2 else working, np.random.default_rng(seed))
+        xp, made = array_namespace(X), self._in_blocks(as_batch(X), np.random.default_rng(seed))
         dtype = X.dtype if xp.isdtype(X.dtype, "real floating") else made.dtype
         return xp.astype(xp.reshape(made, X.shape), dtype, copy=False)
 
@@ -109,6 +103,10 @@ class Compose(Step):
     """
 
     def __init__(self, *steps: Step) -> None:
+        if others := [type(step).__name__ for step in steps if not isinstance(step, Step)]:
+            raise InputError(
+                f"Compose takes transforms from windows to windows; apply {others[0]} to its result"
+            )
         self.steps = steps
 
     def change(self, X: Array, rng: np.random.Generator) -> Changed:
@@ -117,6 +115,18 @@ class Compose(Step):
             X, own = step.change(X, rng)
             changes |= own
         return Changed(X, changes)
+
+
+def as_batch(X: Array) -> Array:
+    """A user's windows as (n, channels, length), in single precision unless they have double."""
+    X = X if is_torch_array(X) else np.asarray(X)
+    if X.ndim not in (2, 3):
+        raise InputError(
+            f"expected windows shaped (n, channels, length) or (n, length), not {tuple(X.shape)}"
+        )
+    xp = array_namespace(X)
+    X = xp.astype(X, X.dtype if X.dtype == xp.float64 else xp.float32, copy=False)
+    return X[:, None] if X.ndim == 2 else X
 
 
 def log_uniform(low: float, high: float, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -16,3 +16,13 @@ class TransformLayer(nn.Module):
             return batch
         with torch.autocast(batch.device.type, enabled=False):
             return self.transform(batch, int(torch.randint(2**62, (), device="cpu")))
+
+
+class FixedLayer(nn.Module):
+    def __init__(self, function: Callable[[Tensor], Tensor]) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, batch: Tensor) -> Tensor:
+        with torch.autocast(batch.device.type, enabled=False):
+            return self.function(batch)

@@ -69,6 +69,7 @@ def test_bad_input_gets_one_line_and_costs_nothing(run, spoil, cause):
     assert Path("out.npz").read_bytes() == b"old"
 
 
+@pytest.mark.usefixtures("brief_training")
 def test_a_short_class_goes_to_the_partial_file(run):
     plant().save("plant.npz")
     result = run("generate plant.npz --cluster --per-class 12 --limit temperature=:62 --out out.npz")

@@ -23,7 +23,7 @@ def epochs(loader, count=3):
     "settings",
     [
         {},
-        {"num_workers": 2},
+        {"num_workers": 2, "multiprocessing_context": "fork"},
         {"num_workers": 2, "persistent_workers": True},
         {"num_workers": 1, "multiprocessing_context": "spawn", "persistent_workers": True},
     ],

@@ -12,6 +12,8 @@ import augment
 from augment import InputError
 from augment.core.progress import silent
 from augment.data.context import Context
+from augment.generators.latent import angular_fields, graph
+from augment.generators.latent.bigan import BidirectionalGAN
 from augment.generators.latent.decoder import SIZE
 from augment.generators.latent.diffusion import ANGLES, flow, noised
 from augment.generators.latent.interpolation import attended_factors
@@ -20,7 +22,7 @@ from augment.generators.methods import Options, generator_named
 from tests.machines import bearings, plant, vibration
 
 WRITERS = ["vae", "bigan", "diffusion"]
-NETWORKS = [*WRITERS, "latent-smote", "rare-normals"]
+NETWORKS = [*WRITERS, "bigan-mixture", "graph-gan", "gaf", "latent-smote", "rare-normals"]
 
 
 def fitted(method, X, y=None, kind="process", weights=None, **options):
@@ -69,7 +71,7 @@ def test_steps_and_device_are_honoured(method, monkeypatch):
         augment.generate(data, device="cuda", **options)
 
 
-@pytest.mark.parametrize("method", ["latent-smote", "rare-normals"])
+@pytest.mark.parametrize("method", ["latent-smote", "rare-normals", "gaf"])
 def test_nothing_varies_without_the_decoder(method, rng):
     X = rng.normal(size=(30, 2, 16))
     trained = fitted(method, X, steps=5)
@@ -190,3 +192,46 @@ def test_rare_normals_take_a_lone_class_as_healthy_and_never_guess_among_several
     assert len(augment.generate(augment.Windows(plant().X[:10], ["ok"] * 10), **options)) == 15
     with pytest.raises(InputError, match="`healthy_label`"):
         augment.generate(plant(labels=("leak", "hot")), **options)
+
+
+def test_the_mixture_draws_from_where_the_real_codes_fell_and_needs_few_components(rng):
+    generator = fitted("bigan-mixture", rng.normal(size=(10, 1, 8)), pretrain=False, steps=1)
+    real = rng.choice([-3.0, 3.0], (600, 1)) + rng.normal(0, 0.1, (600, SIZE))
+    given = np.eye(generator.conditions)[[-1] * len(real)]
+    generator.options, generator.network = Options(pretrain=False, steps=60), generator.build(rng)
+    generator.fit_codes(generator.network, [real, given], rng, silent)
+    by_mixture, by_prior = generator.codes(given, rng), BidirectionalGAN.codes(generator, given, rng)
+    assert np.mean(np.abs(by_mixture.mean(1)) < 1.5) < 0.02
+    assert np.mean(np.abs(by_prior.mean(1)) < 1.5) > 0.3
+    assert (generator.network.shares.sum(1) > 10).sum() <= 4
+
+
+def test_the_graph_has_direct_associations_only(rng):
+    first = rng.normal(size=2000)
+    second = first + rng.normal(size=2000)
+    points = np.c_[first, second, second + rng.normal(size=2000), rng.normal(size=2000)]
+    assert np.argwhere(np.triu(graph.association_graph(points)[1])).tolist() == [[0, 1], [1, 2]]
+
+
+def test_a_fault_is_written_with_the_associations_of_healthy_windows(rng, monkeypatch):
+    X, y = rng.normal(size=(44, 3, 16)), np.repeat(["normal", "leak"], [40, 4])
+    X[:40, 1] = X[:40, 0] + 0.3 * X[:40, 1]
+
+    def written_correlation():
+        network = fitted("graph-gan", X, y, steps=500).network
+        return np.corrcoef(network.predict(rng.normal(size=(500, 3)), np.tile([1, 0], (500, 1))).T)[0, 1]
+
+    assert written_correlation() > 0.7
+    monkeypatch.setattr(graph, "GRAPH_WEIGHT", 0)
+    assert written_correlation() < 0.5
+
+
+def test_the_style_gan_learns_the_fields_and_interpolates_between_their_series(rng):
+    slopes = rng.uniform(0.5, 1, (40, 1, 1)) * np.linspace(0, 1, 12)
+    generator = fitted("gaf", slopes, steps=300)
+    styles = generator.network["mapping"].predict(rng.normal(size=(200, angular_fields.STYLE)))
+    assert np.abs(generator.series_at(styles).mean(0) - generator.series.mean((0, 1))).max() < 0.15
+    made = drawn(generator, 200)
+    first, second = slopes[made.parents[:, :2].T]
+    expected = made.changes["blend"][:, None, None] * (second - first)
+    assert np.corrcoef((made.X - first).ravel(), expected.ravel())[0, 1] > 0.8

@@ -3,7 +3,9 @@ import pytest
 import torch
 from scipy import stats
 
+from augment import InputError
 from augment import transforms as t
+from augment.generators.transforms.gramian import series_of
 from tests.machines import (
     ORDERS,
     RPM,
@@ -23,7 +25,7 @@ def every_transform():
     return [
         getattr(t, name)(**{"healthy": healthy} if name in needs else {})
         for name in t.__all__
-        if name != "Compose"
+        if name not in ("Compose", "GramianAngularField")
     ]
 
 
@@ -165,3 +167,28 @@ def test_a_fault_moves_whole_to_another_operating_point(rng):
     made = t.OperatingPoint(healthy=two_operating_points(rng))(process("leak", 40, rng), rng)
     assert set(made[:, 3].ravel()) == {50, 80}
     np.testing.assert_allclose(made[:, 0].mean(-1), np.where(made[:, 3, 0] == 80, 254, 194), atol=2)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, torch.tensor])
+def test_angular_fields_follow_their_definition(convert, rng):
+    X = rng.normal(size=(3, 2, 40))
+    points = X.reshape(3, 2, 10, 4).mean(-1)
+    scaled = (points - points.min(-1, keepdims=True)) / np.ptp(points, axis=-1, keepdims=True)
+    angles = np.arccos(scaled)[..., None]
+    summed, differenced = (
+        t.GramianAngularField(size=10, field=own)(convert(X)) for own in ("summation", "difference")
+    )
+    np.testing.assert_allclose(summed, np.cos(angles + angles.mT), atol=1e-6)
+    np.testing.assert_allclose(differenced, np.sin(angles - angles.mT), atol=1e-6)
+    np.testing.assert_allclose(series_of(np.asarray(summed)), scaled, atol=1e-6)
+
+
+def test_angular_fields_are_a_layer_in_evaluation_too_and_have_a_gradient():
+    batch = torch.cat([torch.randn(2, 1, 30), torch.full((2, 1, 30), 7.3)], 1).requires_grad_()
+    images = t.GramianAngularField().module().eval()(batch)
+    images.sum().backward()
+    assert images.shape == (2, 2, 30, 30)
+    assert (images[:, 1] == -1).all()
+    assert batch.grad.isfinite().all()
+    with pytest.raises(InputError, match="apply GramianAngularField to its result"):
+        t.Compose(t.Noise(), t.GramianAngularField())

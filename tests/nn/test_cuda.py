@@ -6,24 +6,14 @@ import torch
 from torch import nn
 
 import augment
-from augment.models.diagnosis.methods import DIAGNOSERS, WITHOUT_NETWORK
 from augment.models.regression.methods import REGRESSORS
 from tests.machines import bearings, plant
+from tests.nn.test_meta_device import NEURAL_DIAGNOSERS, NEURAL_GENERATORS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-GENERATORS = (
-    "wgan-gp",
-    "cgan",
-    "waveform-wgan-gp",
-    "vae",
-    "bigan",
-    "diffusion",
-    "latent-smote",
-    "rare-normals",
-)
 
 
-@pytest.mark.parametrize("method", [name for name in DIAGNOSERS if name not in WITHOUT_NETWORK] + ["sae-lk"])
+@pytest.mark.parametrize("method", NEURAL_DIAGNOSERS)
 def test_a_diagnoser(method):
     model = augment.Diagnoser(method=method, generator=None, steps=150, device="cuda")
     model.fit(bearings(), target=bearings(seed=1), labelled_target=bearings(3, seed=2))
@@ -57,7 +47,7 @@ def test_a_detector(method):
 
 
 @pytest.mark.parametrize("machine", [bearings, plant])
-@pytest.mark.parametrize("method", GENERATORS)
+@pytest.mark.parametrize("method", NEURAL_GENERATORS)
 def test_a_generator(method, machine):
     more = augment.generate(machine(), method=method, per_class=14, steps=8, gate=False, device="cuda")
     assert more.synthetic.sum() >= 4

@@ -2,10 +2,11 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from augment.core.errors import InputError
@@ -19,19 +20,23 @@ from augment.data.windows import Windows, as_windows
 from augment.generators.methods import DEFAULT_METHOD, Options
 from augment.models.base import State
 from augment.models.diagnosis.abstention import Abstention
+from augment.models.diagnosis.analogy import as_the_targets
 from augment.models.diagnosis.assessing import Judge, fit_healthy_odds, without_labels
 from augment.models.diagnosis.base import Labelled, Method, Task
 from augment.models.diagnosis.false_alarms import WithFalseAlarmLimit
 from augment.models.diagnosis.features import usual_windows
 from augment.models.diagnosis.methods import (
+    ANALOGY,
     DEFAULT_DIAGNOSER,
     NEED_LABELLED_TARGET,
     NEED_TARGET,
+    TRANSITIVE,
     WITHOUT_NETWORK,
     diagnoser_named,
 )
 from augment.models.diagnosis.novelty import Novelty
 from augment.models.diagnosis.training_set import bounded, training_set
+from augment.models.diagnosis.transitive import carried_through
 from augment.models.diagnosis.weighting import ClassWeight, class_priors, thinned, with_weights
 from augment.models.estimator import Estimator, check_false_alarms
 from augment.models.monitoring.assessment import Assessment
@@ -75,6 +80,13 @@ class Diagnoser(ClassifierMixin, Estimator):
         The same seed gives the same model.
     random_state : RandomState
         scikit-learn's name for the seed. If given, it takes the place of `seed`.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, in the order of the probabilities.
+    pairs_ : dict
+        After `analogy`, the source channel that each of the target's was paired with.
 
     Examples
     --------
@@ -126,13 +138,21 @@ class Diagnoser(ClassifierMixin, Estimator):
         `target` holds windows from where the model will be used. Its labels, if it has any, are never read;
         give those that may be used in `labelled_target`. A window, and what is generated from it, is trained on
         with a chance in proportion to its `sample_weight` within its class.
+
+        For `transitive`, `target` is a list of domains, from the nearest to the one that is aimed at.
         """
         kind_of_method, rng = self._kind_of_method(), self._rng()
-        self._check_options(target, labelled_target)
+        targets = _domains(target)
+        self._check_options(targets, labelled_target)
         data = with_weights(_with_geometry(X, y), sample_weight)
         if self.healthy_label is not None:
             data = replace(data, healthy=spelled_label(self.healthy_label, labels_of(data)))
-        unlabelled = None if target is None else bounded(_unlabelled(target), rng)
+        targets = [bounded(own, rng) for own in targets]
+        unlabelled = targets[-1] if targets else None
+        data = carried_through(data, targets[:-1], partial(self._pseudo_labels, progress))
+        self.pairs_: dict[str, str] = {}
+        if self.method == ANALOGY:
+            data, self.pairs_ = as_the_targets(data, _with_geometry(labelled_target), rng)
         source = thinned(
             training_set(data, unlabelled or labelled_target, self.generator, self.rpm_range, rng, progress),
             rng,
@@ -149,6 +169,11 @@ class Diagnoser(ClassifierMixin, Estimator):
         sets = list(map(Labelled, known, np.split(positions, [len(source)]), strict=False))
         classes, preprocessor = self.classes_.tolist(), Preprocessor.fit(source, usual_windows(source).X)
         healthy = next((k for k, label in enumerate(classes) if str(label) == str(source.healthy)), None)
+        priors = (
+            {}
+            if self.class_weight == "balanced"
+            else {"priors": class_priors(self.class_weight, classes, data)}
+        )
         novelty = self._fit_novelty(preprocessor, sets) if self.unknown else None
         if novelty and unlabelled:
             unlabelled = novelty.familiar(unlabelled)
@@ -166,8 +191,7 @@ class Diagnoser(ClassifierMixin, Estimator):
         )
         method.fit(task)
         self.abstention_ = Abstention.fit(method, task, self._rng())
-        if self.class_weight != "balanced":
-            method.state["priors"] = class_priors(self.class_weight, classes, data)
+        method.state |= priors
         self.preprocessor_, self.method_, self.novelty_ = preprocessor, method, novelty
         recorded = recorded_running(data) & (data.y == source.healthy)
         self.healthy_odds_: float | None = fit_healthy_odds(method, data, recorded)
@@ -235,6 +259,7 @@ class Diagnoser(ClassifierMixin, Estimator):
             "abstention": asdict(self.abstention_),
             "baseline": self.baseline_ and asdict(self.baseline_),
             "healthy_odds": self.healthy_odds_,
+            "pairs": list(self.pairs_.items()),
         }
 
     def _restore(self, saved: State) -> None:
@@ -242,7 +267,7 @@ class Diagnoser(ClassifierMixin, Estimator):
             raise InputError(
                 "was trained on your own network; open it with Diagnoser.load(path, network=module)"
             )
-        self.classes_ = saved["classes"]
+        self.classes_, self.pairs_ = saved["classes"], dict(saved.get("pairs", ()))
         arguments = self.method, self.preprocessor_, self.classes_.tolist(), saved["healthy"], self.network
         self.method_ = self._kind_of_method(saved["state"])(
             *arguments, device=self.device, state=saved["state"]
@@ -258,6 +283,15 @@ class Diagnoser(ClassifierMixin, Estimator):
             return FixedEnsemble
         kind = diagnoser_named(self.method)
         return kind if self.false_alarms is None or kind.limits_false_alarms else WithFalseAlarmLimit
+
+    def _pseudo_labels(
+        self, progress: Progress, source: Windows, target: Windows
+    ) -> tuple[np.ndarray, np.ndarray]:
+        # The speeds that are asked for are the last step's to cover.
+        step = clone(self).set_params(rpm_range=None).fit(source, target=target, progress=progress)
+        probabilities = step.predict_proba(target)
+        familiar = step.novelty(target) <= 1 if self.unknown else True
+        return step.classes_[probabilities.argmax(1)], probabilities.max(1) * familiar
 
     def _judge(self) -> Judge:
         check_is_fitted(self, "preprocessor_")
@@ -276,11 +310,13 @@ class Diagnoser(ClassifierMixin, Estimator):
         novelty.fit(sets, self._rng())
         return novelty
 
-    def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
+    def _check_options(self, targets: list[Windows], labelled_target: Windows | None) -> None:
         Options(method=self.generator or DEFAULT_METHOD, device=self.device)
         check_false_alarms(self.false_alarms)
-        if self.method in NEED_TARGET and target is None:
+        if self.method in NEED_TARGET and not targets:
             raise InputError(f"{self.method} adapts to unlabelled windows; give them with --target")
+        if len(targets) > 1 and self.method != TRANSITIVE:
+            raise InputError(f"{self.method} adapts to one target; join them, or use --method {TRANSITIVE}")
         if self.method in NEED_LABELLED_TARGET and labelled_target is None:
             raise InputError(
                 f"{self.method} needs a few labelled target windows; give them with --labelled-target"
@@ -302,3 +338,11 @@ def _with_geometry(X: Any, y: Any = None) -> Windows:
 
 def _unlabelled(X: Any) -> Windows:
     return without_labels(_with_geometry(X))
+
+
+def _domains(target: Any) -> list[Windows]:
+    """A list may also be the windows of one domain."""
+    several = isinstance(target, list | tuple) and all(
+        isinstance(own, Windows) or np.ndim(own) == 3 for own in target
+    )
+    return [] if target is None else list(map(_unlabelled, target if several else [target]))

@@ -4,10 +4,11 @@ from typing import Any
 
 from augment.core.registry import class_named
 
-DEFAULT_DIAGNOSER = "ensemble"
+DEFAULT_DIAGNOSER, TRANSITIVE, ANALOGY = "ensemble", "transitive", "analogy"
 ADAPTING_NETWORKS = ("adabn", "mmd", "multilayer-mmd", "coral", "dann", "cdan", "lmmd", "sae-lk")
 DIAGNOSERS = {
-    DEFAULT_DIAGNOSER: "ensemble.method.Ensemble",
+    # The last two first bring the source nearer to the target.
+    **dict.fromkeys((DEFAULT_DIAGNOSER, TRANSITIVE, ANALOGY), "ensemble.method.Ensemble"),
     "lines": "fault_frequencies.Lines",
     "features": "shallow.OnFeatures",
     **dict.fromkeys(("source-only", *ADAPTING_NETWORKS), "deep.Deep"),
@@ -20,8 +21,8 @@ DIAGNOSERS = {
     "meda": "meda.Meda",
     "tradaboost": "shallow.TrAdaBoost",
 }
-NEED_TARGET = (*ADAPTING_NETWORKS, "matching", "tca", "jda", "meda")
-NEED_LABELLED_TARGET = ("fine-tune", "tradaboost")
+NEED_TARGET = (*ADAPTING_NETWORKS, "matching", "tca", "jda", "meda", TRANSITIVE)
+NEED_LABELLED_TARGET = ("fine-tune", "tradaboost", ANALOGY)
 WITHOUT_NETWORK = ("lines", "features", "tca", "jda", "meda", "tradaboost", "sae-lk")
 
 

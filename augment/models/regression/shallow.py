@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from scipy.spatial import KDTree
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
 
@@ -18,10 +17,6 @@ TREES = 20
 MOST_ROWS = 2000
 NODES = 300
 ELM_PENALTIES, TARGET_WEIGHTS = (1e-4, 1e-3, 1e-2, 1e-1), (0.1, 0.5, 2.5)
-DIRECTIONS = 6
-NEIGHBOURS = 300
-LOCAL_PENALTY = 1e-2
-QUERIES = 1024  # at a time, which bounds the memory that their neighbours take
 
 
 class Ridge(Method):
@@ -89,44 +84,3 @@ def _outputs(sets: list[Labelled], choices: list[tuple[float, float]]) -> np.nda
     source, target = (H.T @ np.c_[H, value] / len(H) for H, value in sets)
     systems = (source + weight * target + penalty * np.eye(*source.shape) for penalty, weight in choices)
     return np.array([np.linalg.solve(system[:, :-1], system[:, -1]) for system in systems])
-
-
-class JustInTime(Method):
-    """Each window gets a line of its own, fitted to the known windows that are most like it.
-
-    Similarity is measured along the directions of partial least squares, which bear on the value.
-    """
-
-    def fit(self, task: Task) -> None:
-        features, value, weights = pooled(task.seen_as(lag_features))
-        axes = _directions(features.astype(float), value, weights)
-        self.state |= {"axes": axes, "places": features @ axes, "value": value, "weights": weights}
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        tree, places = KDTree(self.state["places"]), lag_features(X) @ self.state["axes"]
-        return np.concatenate([self._local(tree, places[k : k + QUERIES]) for k in range(0, len(X), QUERIES)])
-
-    def _local(self, tree: KDTree, places: np.ndarray) -> np.ndarray:
-        distances, rows = tree.query(places, min(NEIGHBOURS, tree.n))
-        bandwidth = np.median(distances, axis=1, keepdims=True) + np.finfo(np.float32).eps
-        weights = self.state["weights"][rows] * np.exp(-np.square(distances / bandwidth))
-        # Seen from the window itself, the line's intercept is the estimate. It alone is not penalised.
-        design = np.concatenate([np.ones((*rows.shape, 1)), tree.data[rows] - places[:, None]], -1)
-        weighted = (design * (weights / weights.sum(1, keepdims=True))[..., None]).mT
-        penalty = LOCAL_PENALTY * np.diag(np.arange(design.shape[-1]) > 0)
-        lines = np.linalg.solve(weighted @ design + penalty, weighted @ self.state["value"][rows, None])
-        return lines[:, 0, 0]
-
-
-def _directions(features: np.ndarray, value: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weight vectors of partial least squares. scikit-learn's takes no weights for the windows."""
-    rest = np.sqrt(weights)[:, None] * (features - np.average(features, 0, weights))
-    response, axes = np.sqrt(weights) * value, np.zeros((features.shape[1], DIRECTIONS))
-    for axis in axes.T:
-        covariance = rest.T @ response
-        if np.linalg.norm(covariance) < 1e-9 * len(value):  # The inputs have nothing more to tell.
-            break
-        axis[:] = covariance / np.linalg.norm(covariance)
-        scores = rest @ axis
-        rest = rest - np.outer(scores, scores @ rest / (scores @ scores))
-    return axes

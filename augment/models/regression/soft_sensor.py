@@ -21,6 +21,7 @@ from augment.models.ranges import Ranges
 from augment.models.regression.base import MIN_VALUES, Labelled, Method, Task
 from augment.models.regression.methods import (
     DEFAULT_REGRESSOR,
+    JOINT_Y_PLS,
     NEED_LABELLED_TARGET,
     NEED_TARGET,
     regressor_named,
@@ -95,17 +96,19 @@ class SoftSensor(RegressorMixin, Estimator):
         ]
         known = [_sample(own, measured_rows(own), rng) for own in given if own is not None]
         values = [np.asarray(own.value) for own in known]
-        self._fit_scaling(known, np.concatenate(values))
+        # Joint-Y PLS is a model of the target alone, whose inputs need not be the source's.
+        apart = self.method == JOINT_Y_PLS
+        self._fit_scaling(known[apart:], np.concatenate(values))
+        first = _inputs(_preprocessors(known[:1])[1] if apart else self.preprocessor_, known[0])
+        inputs = [first, *(_inputs(self.preprocessor_, own) for own in known[1:])]
         sets = [
-            Labelled(
-                self._inputs(own), ((value - self.scale_["mean"]) / self.scale_["unit"]).astype(np.float32)
-            )
-            for own, value in zip(known, values, strict=True)
+            Labelled(X, ((value - self.scale_["mean"]) / self.scale_["unit"]).astype(np.float32))
+            for X, value in zip(inputs, values, strict=True)
         ]
         unlabelled = None
         if target is not None:
             target = as_windows(target)
-            unlabelled = self._inputs(_sample(target, np.arange(len(target)), rng))
+            unlabelled = _inputs(self.preprocessor_, _sample(target, np.arange(len(target)), rng))
         method = kind_of_method(self.method, device=self.device)
         method.fit(Task(sets, unlabelled, rng=rng, steps=self.steps, progress=progress))
         self.method_: Method = method
@@ -113,7 +116,9 @@ class SoftSensor(RegressorMixin, Estimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each window's value, within the range that was learned from. It never depends on the other windows."""
-        standard = [self.method_.predict(self._inputs(batch)) for batch in self._batches(as_windows(X))]
+        standard = [
+            self.method_.predict(_inputs(self.preprocessor_, batch)) for batch in self._batches(as_windows(X))
+        ]
         scale = self.scale_
         estimates = scale["mean"] + scale["unit"] * np.concatenate(standard, dtype=float)
         return np.clip(estimates, scale["lowest"], scale["highest"])
@@ -146,17 +151,7 @@ class SoftSensor(RegressorMixin, Estimator):
 
     def _fit_scaling(self, known: list[Windows], values: np.ndarray) -> None:
         """The units of the inputs and of the value. They span the target too, where a constant may vary."""
-        first = known[0]
-        if len(first) < MIN_VALUES:
-            raise InputError(f"only {len(first)} windows have a value; give {MIN_VALUES} or more")
-        if first.kind == "vibration" or (first.kind is None and (first.rate or 0) >= FAST_RATE_HZ):
-            log.warning(
-                "A soft sensor follows levels and trends; of vibration, give it indicators such as RMS."
-            )
-        first = replace(first, kind="process", geometry=None)
-        own = Preprocessor.fit(first, first.X)
-        samples = [own.in_order(windows).swapaxes(0, 1).reshape(1, len(own.unit), -1) for windows in known]
-        self.preprocessor_ = Preprocessor.fit(first, np.concatenate(samples, -1))
+        own, self.preprocessor_ = _preprocessors(known)
         self.ranges_ = Ranges.fit(own, known)
         self.scale_ = {
             "mean": values.mean(),
@@ -164,9 +159,6 @@ class SoftSensor(RegressorMixin, Estimator):
             "lowest": values.min(),
             "highest": values.max(),
         }
-
-    def _inputs(self, windows: Windows) -> np.ndarray:
-        return LINEAR_RANGE * np.arcsinh(self.preprocessor_.standard(windows) / LINEAR_RANGE)
 
     def _check_options(self, target: Any, labelled_target: Windows | None) -> None:
         Options(device=self.device)
@@ -180,6 +172,23 @@ class SoftSensor(RegressorMixin, Estimator):
             raise InputError(
                 f"{self.method} needs a few of the target's values; give them with --labelled-target"
             )
+
+
+def _preprocessors(known: list[Windows]) -> tuple[Preprocessor, Preprocessor]:
+    """That of the first set, and the same with the spread of all the sets."""
+    first = known[0]
+    if len(first) < MIN_VALUES:
+        raise InputError(f"only {len(first)} windows have a value; give {MIN_VALUES} or more")
+    if first.kind == "vibration" or (first.kind is None and (first.rate or 0) >= FAST_RATE_HZ):
+        log.warning("A soft sensor follows levels and trends; of vibration, give it indicators such as RMS.")
+    first = replace(first, kind="process", geometry=None)
+    own = Preprocessor.fit(first, first.X)
+    samples = [own.in_order(windows).swapaxes(0, 1).reshape(1, len(own.unit), -1) for windows in known]
+    return own, Preprocessor.fit(first, np.concatenate(samples, -1))
+
+
+def _inputs(preprocessor: Preprocessor, windows: Windows) -> np.ndarray:
+    return LINEAR_RANGE * np.arcsinh(preprocessor.standard(windows) / LINEAR_RANGE)
 
 
 def _sample(windows: Windows, rows: np.ndarray, rng: np.random.Generator) -> Windows:

@@ -1,6 +1,7 @@
 """Describe a window set together with the synthetic windows made for it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,12 @@ def merged(
     old["cluster"][rows[rows != NO_PARENT]] = np.asarray(real.cluster)[rows != NO_PARENT]
     whole |= {name: getattr(data, name) for name in PER_SET if getattr(data, name) is not None}
     return Windows(X, **_stacked(old, new, [len(data), count]), **whole)
+
+
+def appended(data: Windows, more: Windows) -> Windows:
+    """Further real windows of the same machine. A column that only one set has is blank in the other."""
+    parts = _stacked(_per_window(data), _per_window(more), [len(data), len(more)])
+    return replace(data, X=np.concatenate([data.X, more.X]), **parts)
 
 
 def inherited_values(value: np.ndarray, made: Samples) -> np.ndarray:

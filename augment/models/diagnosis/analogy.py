@@ -1,0 +1,100 @@
+"""Structural analogy, after Wang and Yang 2011: pair the channels of two machines that share no names or units."""
+
+import logging
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from augment.core.errors import InputError
+from augment.data.selection import labels_of
+from augment.data.windows import Windows
+from augment.signal.arrays import to_unit_rms
+from augment.signal.spectra import centred, log_spectrum, nonzero, pooled
+
+WINDOWS_PER_CLASS, BANDS, POINTS = 64, 4, 8
+ROUNDS = 30
+
+log = logging.getLogger("augment")
+
+
+class Structure(NamedTuple):
+    """What a machine's channels show in the classes that both machines have. Only the last two have units."""
+
+    profiles: np.ndarray  # (channels, k): how each depends on the labels, and on time
+    kernel: np.ndarray  # (channels, channels): how they depend on each other
+    levels: np.ndarray  # (classes, channels)
+    spreads: np.ndarray
+
+    @classmethod
+    def of(cls, data: Windows, classes: np.ndarray) -> Self:
+        real = [np.flatnonzero((labels_of(data) == k) & ~data.is_synthetic) for k in classes]
+        sets = [data.X[rows[:: -(-len(rows) // WINDOWS_PER_CLASS)]].astype(np.float64) for rows in real]
+        moves = [centred(X - X[..., :1]) for X in sets]
+        levels = np.array([X.mean((0, 2)) for X in sets])
+        spreads = np.array([np.sqrt(np.median(np.square(ac).mean(-1), 0)) for ac in moves])
+        usual = nonzero(np.where(np.median(spreads, 0) > 0, np.median(spreads, 0), np.ptp(levels, axis=0)))
+        # A few windows show a class's level only as well as their own levels agree.
+        scatter = np.hypot(usual, np.median([X.mean(-1).std(0) for X in sets], 0))
+        by_label = np.arcsinh((levels - np.median(levels, 0)) / scatter), np.log(spreads / usual + 0.1)
+        unit = [to_unit_rms(ac) for ac in moves]
+        colour = np.mean([centred(log_spectrum(X, BANDS)).mean(0) for X in unit], 0)
+        trajectory = np.mean([pooled(X, POINTS).mean(0) for X in unit], 0)
+        profiles = np.hstack([*(own.T / len(classes) ** 0.5 for own in by_label), colour / 2, trajectory])
+        kernel = np.mean([(X @ X.mT).mean(0) / X.shape[-1] for X in unit], 0)
+        return cls(profiles, kernel - np.diag(np.diag(kernel)), levels, spreads)
+
+
+def paired(source: Structure, target: Structure) -> tuple[np.ndarray, np.ndarray]:
+    """The target's channels and their analogues in the source, by kernelised sorting (Quadrianto et al. 2008).
+
+    It maximises the HSIC between the two kernels, plus the likeness of the profiles, by assignment in turn.
+    """
+    likeness = -cdist(target.profiles, source.profiles, "sqeuclidean") / 2
+    pairs = np.zeros_like(likeness)
+    # Each assignment only moves the pairs part of the way, or two of them would alternate for ever.
+    for done in range(ROUNDS):
+        rows, columns = linear_sum_assignment(likeness + target.kernel @ pairs @ source.kernel, maximize=True)
+        pairs *= done / (done + 1)
+        pairs[rows, columns] += 1 / (done + 1)
+    return linear_sum_assignment(pairs, maximize=True)
+
+
+def as_the_targets(
+    source: Windows, target: Windows, rng: np.random.Generator
+) -> tuple[Windows, dict[str, str]]:
+    """The source in the channels and units of the labelled target, and each target channel's analogue by name."""
+    classes = np.intersect1d(*(labels_of(own)[~own.is_synthetic] for own in (source, target)))
+    if len(classes) < 2:
+        raise InputError(
+            "analogy needs real windows of two classes or more on both machines; label them alike"
+        )
+    if source.X.shape[-1] != target.X.shape[-1]:
+        raise InputError("analogy needs windows of one length on both machines; record and cut them alike")
+    ours, theirs = Structure.of(source, classes), Structure.of(target, classes)
+    rows, columns = paired(ours, theirs)
+    gains = _gains(ours, theirs, rows, columns)
+    offsets = np.median(theirs.levels[:, rows] - gains * ours.levels[:, columns], 0)
+    # A channel that the source lacks gets target windows at random, which say nothing of the class.
+    X = target.X[rng.integers(len(target), size=len(source))]
+    X[:, rows] = source.X[:, columns] * gains[:, None] + offsets[:, None]
+    pairs = {target.channel_names[row]: source.channel_names[k] for row, k in zip(rows, columns, strict=True)}
+    lines = (
+        f"\n  {name} = {gain:.3g} x {own} {offset:+.3g}"
+        for (name, own), gain, offset in zip(pairs.items(), gains, offsets, strict=True)
+    )
+    log.info("The target's channels, in terms of the source's:" + "".join(lines))
+    if unpaired := [name for name in target.channel_names if name not in pairs]:
+        log.info(f"The source has no analogue of {', '.join(unpaired)}.")
+    return replace(source, X=X, channels=target.channels, units=target.units), pairs
+
+
+def _gains(source: Structure, target: Structure, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """By how a channel moves within windows or, if it holds still there, between classes."""
+    ours, theirs = (
+        np.where(own.spreads.any(0), own.spreads, np.ptp(own.levels, axis=0)) for own in (source, target)
+    )
+    ratios = np.ma.divide(theirs[:, rows], ours[:, columns])
+    return np.ma.median(np.ma.masked_equal(ratios, 0), 0).filled(1)
