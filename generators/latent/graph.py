@@ -9,6 +9,7 @@ from sklearn.covariance import ledoit_wolf
 from torch import Tensor
 
 from augment.core.progress import Progress
+from augment.core.text import counted
 from augment.generators.base import Weights, anchor_first
 from augment.generators.gan.losses import penalised_critic_loss
 from augment.generators.latent.pooled_features import Moves, PooledFeatureGenerator
@@ -16,7 +17,7 @@ from augment.generators.neural import NeuralGenerator
 from augment.nn.dense import Dense, gaussian_like
 from augment.nn.training import Losses
 from augment.nn.weights import weights_of
-from augment.signal.spectra import nonzero
+from augment.signal.spectra import centred, nonzero
 
 WIDTH, ROWS_PER_CLASS = 96, 2048
 # An edge is a partial correlation this many standard errors from 0.
@@ -46,7 +47,7 @@ class GraphGAN(NeuralGenerator, PooledFeatureGenerator):
         majority = healthy if healthy in self.labels else max(self.labels, key=self.y.tolist().count)
         self.correlations, self.edges = association_graph(self._points(majority))
         log.info(
-            f"Class {majority} has {self.edges.sum() // 2} associations between channels, which are kept."
+            f"The graph from class {majority} links {counted(self.edges.sum() // 2, 'pair')} of channels."
         )
 
     def build(self, rng: np.random.Generator) -> Dense:
@@ -75,11 +76,7 @@ class GraphGAN(NeuralGenerator, PooledFeatureGenerator):
     def moves(self, rows: np.ndarray, count: int, rng: np.random.Generator) -> Moves:
         parents, real = np.resize(rng.permutation(rows), count), self.residuals[rows]
         share = rng.uniform(MOST_WRITTEN / 2, MOST_WRITTEN, (count, 1, 1))
-        # The noise is as smooth along a window as the real residuals are.
-        memory = np.clip((real[..., 1:] * real[..., :-1]).sum() / nonzero(np.square(real).sum()), 0, 0.99)
-        noise = rng.standard_normal((count, *real.shape[1:]))
-        noise[..., 1:] *= np.sqrt(1 - memory**2)
-        noise = lfilter([1], [1, -memory], noise).mT
+        noise = _noise_like(real, count, rng).mT
         which = np.broadcast_to(self.y[rows[0]] == self.labels, (*noise.shape[:2], len(self.labels)))
         written = self.network.predict(noise, which).mT
         steps = self.spreads[parents] * (
@@ -100,3 +97,14 @@ def association_graph(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     partial = precision / np.sqrt(np.outer(np.diag(precision), np.diag(precision)))
     edges = (np.abs(partial) * len(unit) ** 0.5 > EDGE_SCORE) & ~np.eye(len(partial), dtype=bool)
     return unit.T @ unit / len(unit), edges
+
+
+def _noise_like(residuals: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Standard normal noise with the residuals' share of level, and their smoothness along a window."""
+    moves = centred(residuals)
+    moving = np.square(moves).sum() / nonzero(np.square(residuals).sum())
+    memory = np.clip((moves[..., 1:] * moves[..., :-1]).sum() / nonzero(np.square(moves).sum()), 0, 0.99)
+    noise = rng.standard_normal((count, *residuals.shape[1:]))
+    noise[..., 1:] *= np.sqrt(1 - memory**2)
+    levels = rng.standard_normal((*noise.shape[:2], 1))
+    return np.sqrt(max(1 - moving, 0)) * levels + np.sqrt(moving) * lfilter([1], [1, -memory], noise)
