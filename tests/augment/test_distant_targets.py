@@ -93,7 +93,7 @@ def test_channels_that_are_alike_by_themselves_are_paired_by_how_they_depend_on_
         leaders = rng.normal(size=(40, 4, 50))
         X = np.concatenate([leaders, 0.8 * leaders + 0.6 * rng.normal(size=leaders.shape)], 1)
         X[20:, :4] += np.array([[1], [-1], [3], [-3]])
-        return analogy.Structure.of(Windows(X[:, order], np.repeat([0, 1], 20)), np.arange(2))
+        return analogy.Structure.of(Windows(X[:, order], np.repeat([0, 1], 20)), ["0", "1"])
 
     order = rng.permutation(8)
     source, target = structure(np.arange(8)), structure(order)

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from augment.core.errors import InputError
 from augment.data.selection import labels_of
+from augment.data.storage import batches, copy_rows, frozen
 from augment.data.windows import Windows
 from augment.signal.arrays import to_unit_rms
 from augment.signal.spectra import centred, log_spectrum, nonzero, pooled
@@ -30,7 +31,7 @@ class Structure(NamedTuple):
 
     @classmethod
     def of(cls, data: Windows, classes: np.ndarray) -> Self:
-        real = [np.flatnonzero((labels_of(data) == k) & ~data.is_synthetic) for k in classes]
+        real = [np.flatnonzero((labels_of(data).astype(str) == k) & ~data.is_synthetic) for k in classes]
         sets = [data.X[rows[:: -(-len(rows) // WINDOWS_PER_CLASS)]].astype(np.float64) for rows in real]
         moves = [centred(X - X[..., :1]) for X in sets]
         levels = np.array([X.mean((0, 2)) for X in sets])
@@ -66,7 +67,7 @@ def as_the_targets(
     source: Windows, target: Windows, rng: np.random.Generator
 ) -> tuple[Windows, dict[str, str]]:
     """The source in the channels and units of the labelled target, and each target channel's analogue by name."""
-    classes = np.intersect1d(*(labels_of(own)[~own.is_synthetic] for own in (source, target)))
+    classes = np.intersect1d(*(labels_of(own)[~own.is_synthetic].astype(str) for own in (source, target)))
     if len(classes) < 2:
         raise InputError(
             "analogy needs real windows of two classes or more on both machines; label them alike"
@@ -78,8 +79,9 @@ def as_the_targets(
     gains = _gains(ours, theirs, rows, columns)
     offsets = np.median(theirs.levels[:, rows] - gains * ours.levels[:, columns], 0)
     # A channel that the source lacks gets target windows at random, which say nothing of the class.
-    X = target.X[rng.integers(len(target), size=len(source))]
-    X[:, rows] = source.X[:, columns] * gains[:, None] + offsets[:, None]
+    X = copy_rows(target.X, rng.integers(len(target), size=len(source)))
+    for batch in batches(source.X):
+        X[batch, rows] = source.X[batch, columns] * gains[:, None] + offsets[:, None]
     pairs = {target.channel_names[row]: source.channel_names[k] for row, k in zip(rows, columns, strict=True)}
     lines = (
         f"\n  {name} = {gain:.3g} x {own} {offset:+.3g}"
@@ -88,7 +90,7 @@ def as_the_targets(
     log.info("The target's channels, in terms of the source's:" + "".join(lines))
     if unpaired := [name for name in target.channel_names if name not in pairs]:
         log.info(f"The source has no analogue of {', '.join(unpaired)}.")
-    return replace(source, X=X, channels=target.channels, units=target.units), pairs
+    return replace(source, X=frozen(X), channels=target.channels, units=target.units), pairs
 
 
 def _gains(source: Structure, target: Structure, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
