@@ -93,12 +93,22 @@ def test_channels_that_are_alike_by_themselves_are_paired_by_how_they_depend_on_
         leaders = rng.normal(size=(40, 4, 50))
         X = np.concatenate([leaders, 0.8 * leaders + 0.6 * rng.normal(size=leaders.shape)], 1)
         X[20:, :4] += np.array([[1], [-1], [3], [-3]])
-        return analogy.Structure.of(Windows(X[:, order], np.repeat([0, 1], 20)), ["0", "1"])
+        return analogy.Structure.of(np.split(X[:, order], 2))
 
     order = rng.permutation(8)
     source, target = structure(np.arange(8)), structure(order)
     assert analogy.paired(source, target)[1].tolist() == order.tolist()
     assert analogy.paired(source, target._replace(kernel=0 * target.kernel))[1].tolist() != order.tolist()
+
+
+def test_units_are_found_from_labels_that_cover_only_one_operating_state(rng):
+    def windows(states):
+        slopes = np.array(states)[:, None, None] * np.linspace(-1, 1, 30)
+        return 20 * np.array(states)[:, None, None] + slopes + rng.normal(0, 0.1, (len(states), 1, 30))
+
+    gains, offsets = analogy.calibration([windows([-1, 1] * 20)], [3 * windows([1, 1, 1]) + 7])
+    assert 20 * gains + offsets == pytest.approx(67, abs=0.5)
+    assert gains == pytest.approx(3, rel=0.1)
 
 
 def test_analogy_needs_two_shared_classes():

@@ -145,3 +145,11 @@ def test_the_network_trains_briefly_only_where_held_out_windows_leave_it_nothing
     clear = overlapping_classes(rng, 20, shift=30)
     assert steps(clear) == 3
     assert steps(clear, target=clear) == steps(overlapping_classes(rng, 20, shift=0)) == 20
+
+
+def test_the_shift_alone_does_not_relabel_a_class_of_a_few_windows():
+    shifted, unshifted = (
+        np.repeat([[0.7, 0.2, 0.1], [0.1, 0.6, 0.3]], [8, 3], 0),
+        np.tile([0.01, 0.01, 0.98], (11, 1)),
+    )
+    assert method._hedged(shifted, unshifted).argmax(1).tolist() == [0] * 8 + [2] * 3

@@ -31,6 +31,7 @@ NETWORK_SHARE = {"vibration": 0.3, "process": 0.125}
 TOTAL_WEIGHT = 1.4
 FEWEST_STEPS, ERROR_FOR_ALL_STEPS = 100, 0.1
 SHIFT_ROUNDS, SELF_TRAINING_ROUNDS = 4, 2
+FEW_WINDOWS = 5
 
 log = logging.getLogger("augment")
 
@@ -113,10 +114,9 @@ class Ensemble(Method):
         """Favour the members that agree with the rest on the target, and let the quick ones learn its pseudo-labels."""
         views, others = self._views(target), [own.predict(target) for own in self._others]
         by_member = members.predictions(self.state["members"], views) | {NETWORK: others[0]}
+        pooled = self._pooled(views, *others)
         if self.preprocessor.kind == "vibration":
-            pooled = self._at_source_conditions(quick, views, others[1])
-        else:
-            pooled = self._pooled(views, *others)
+            pooled = _hedged(self._at_source_conditions(quick, views, others[1]), pooled)
         self.state["member_weights"] = stacking.by_agreement(
             self.state["member_weights"], by_member, pooled.argmax(1)
         )
@@ -148,6 +148,14 @@ class Ensemble(Method):
         if self.healthy is not None:
             scores[:, self.healthy] += self.state["healthy_bias"]
         return softmax(scores, axis=1)
+
+
+def _hedged(shifted: np.ndarray, unshifted: np.ndarray) -> np.ndarray:
+    """A class of a few windows has little part in the shift, which may not hold for it. There both views count."""
+    labels, both = shifted.argmax(1), np.sqrt(shifted * unshifted) + np.finfo(float).tiny
+    return np.where(
+        (np.bincount(labels) < FEW_WINDOWS)[labels, None], both / both.sum(1, keepdims=True), shifted
+    )
 
 
 def _evened(probabilities: np.ndarray, alike: np.ndarray) -> np.ndarray:
