@@ -3,7 +3,7 @@
     pip install -r benchmarks/peers.txt
     python benchmarks/speed.py [PART ...]
 
-It prints a Markdown table for each part. All of them take about 25 minutes on two cores.
+It prints a Markdown table for each part. All of them take over half an hour on two cores.
 """
 
 import logging
