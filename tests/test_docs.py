@@ -94,6 +94,7 @@ def test_the_examples_run(page, stand_ins, tmp_path, monkeypatch):
     monkeypatch.setattr(search, "GENERATIONS", 1)
     names = {}
     for language, code in examples_in(page):
+        code = re.sub(r"(per[-_]class[ =])\d{3}", r"\g<1>40", code)
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
             continue

@@ -20,10 +20,9 @@ def train(
     data: Annotated[Path, Argument(metavar="DATA", help="Recordings or windows, with labels or values.")],
     *,
     out: Annotated[Path, Option(metavar="MODEL", help="Where the model goes.")],
-    targets: Annotated[
+    target: Annotated[
         list[Path] | None,
         Option(
-            "--target",
             metavar="DATA",
             help="Windows from where the model will be used. Labels are ignored. "
             "For transitive, repeat it, the nearest first.",
@@ -72,7 +71,8 @@ def train(
     from augment.io.outputs import check_outputs
 
     with terminal.running() as progress:
-        check_outputs([out], [data, *(targets or []), labelled_target, pretrained])
+        targets = target or []
+        check_outputs([out], [data, *targets, labelled_target, pretrained])
         source = augment.load(data, **reading)
         shared: dict[str, Any] = {"method": method, "steps": steps, "device": device, "seed": seed}
         model: augment.Diagnoser | augment.SoftSensor
@@ -94,7 +94,7 @@ def train(
                 "--generator, --rpm-range, --pretrained, --part, --unknown and --false-alarms are for labels; "
                 "leave them out"
             )
-        elif len(targets or []) > 1:
+        elif len(targets) > 1:
             raise augment.InputError("a soft sensor adapts to one --target; join them")
         elif _are_lives(source, reading) and method == DEFAULT_DIAGNOSER and not (targets or labelled_target):
             augment.RemainingLife(seed=seed).fit(source).save(out)
@@ -105,10 +105,10 @@ def train(
         else:
             model = augment.SoftSensor(**shared)
         load = partial(_load_target, source=source, reading=reading, own_channels=method in WITH_OWN_CHANNELS)
-        unlabelled = [load(path, labelled=False) for path in targets or []]
+        unlabelled = [load(path, labelled=False) for path in targets]
         labelled = load(labelled_target, labelled=True) if labelled_target else None
-        target = unlabelled if source.value is None else next(iter(unlabelled), None)
-        model.fit(source, target=target, labelled_target=labelled, progress=progress).save(out)
+        domains = unlabelled if source.value is None else next(iter(unlabelled), None)
+        model.fit(source, target=domains, labelled_target=labelled, progress=progress).save(out)
     if source.value is None:
         learned = ", ".join(map(str, model.classes_))
     else:

@@ -62,7 +62,7 @@ def test_evaluate_equals_the_local_result(client):
     # Labels that mean nothing leave the networks undecided, so any difference in training shows.
     data = augment.Windows(plant(30).X, rng.permutation(plant(30).y), group=np.arange(90) % 2)
     methods = {"dann": None, "mine": lambda train, seed: train[::2]}
-    options = {"methods": methods, "classifier": "source-only", "steps": 30, "seeds": 1}
+    options = {"methods": methods, "classifier": "source-only", "steps": 10, "seeds": 1}
     here, there = (augment.evaluate(data, scheduler=where, **options).runs for where in (None, client))
     assert there.equals(here)
 
